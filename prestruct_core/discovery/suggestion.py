@@ -1,0 +1,50 @@
+"""A structure chosen from data, with its evidence."""
+
+from dataclasses import dataclass
+
+from prestruct_core.structure.structure import Link, Structure
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Links that the user insists on, or rules out."""
+
+    required: frozenset[Link] = frozenset()
+    forbidden: frozenset[Link] = frozenset()
+
+
+@dataclass(frozen=True)
+class Move:
+    """One step through the lattice."""
+
+    structure: Structure  # where the step arrives
+    evidence: str  # a sentence for the user
+
+
+@dataclass(frozen=True)
+class Share:
+    """What one block tells of one output, beyond that output's other blocks."""
+
+    inputs: tuple[str, ...]
+    output: str
+    bits: float
+
+
+@dataclass(frozen=True)
+class Dropped:
+    input: str
+    output: str
+    reason: str  # "no information", "nothing beyond cement"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A search yields one of these whenever its best changes, so it can be stopped at any moment."""
+
+    path: tuple[Move, ...]  # from the starting structure to the suggested one
+    shares: tuple[Share, ...] = ()
+    dropped: tuple[Dropped, ...] = ()
+
+    @property
+    def structure(self) -> Structure:
+        return self.path[-1].structure
