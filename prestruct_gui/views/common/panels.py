@@ -1,0 +1,71 @@
+"""Containers: cards, fold-away panels and empty states."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QToolButton, QWidget
+
+from prestruct_gui import theme
+from prestruct_gui.views.common.controls import column, named, row
+from prestruct_gui.views.common.text import ElidedLabel, Label, literal
+
+
+class Card(QFrame):
+    """A framed view. The title, if any, has the view's own controls beside it."""
+
+    def __init__(
+        self, title: str, body: QWidget | QLayout, *controls: QWidget, kind: str = "heading"
+    ) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+        self.title = ElidedLabel(title, kind)
+        self.header = row((self.title, 1), *controls)
+        self.setLayout(column(self.header, (body, 1), margin=10, gap=6))
+        if not title:
+            self.title.hide()
+
+
+class FoldAway(QWidget):
+    """Rare settings under a heading that opens them. Presentation mode hides the whole."""
+
+    def __init__(self, title: str, name: str, body: QWidget) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setProperty("advanced", True)
+        self.body = body
+        self.toggle = named(QToolButton(), f"{name}_toggle", title)
+        self.toggle.setProperty("kind", "fold")
+        self.toggle.setText(literal(title))
+        self.toggle.setCheckable(True)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.toggled.connect(self._unfold)
+        self.setLayout(column(row(self.toggle, None), body, gap=4))
+        self._unfold(False)
+
+    def _unfold(self, unfolded: bool) -> None:
+        self.toggle.setIcon(theme.icon("chevron-down" if unfolded else "chevron-right", "muted"))
+        self.body.setVisible(unfolded)
+
+
+class EmptyState(QStackedWidget):
+    """Shows its content, or in its place why there is nothing to show and what to do."""
+
+    def __init__(self, content: QWidget, action: QWidget | None = None) -> None:
+        super().__init__()
+        self.content, self.action = content, action
+        self.title, self.hint = Label(kind="heading", wrap=True), Label(kind="muted", wrap=True)
+        for label in (self.title, self.hint):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        notice = QWidget()
+        actions = [row(None, action, None)] if action else []
+        notice.setLayout(column(None, self.title, self.hint, *actions, None, margin=12))
+        self.addWidget(notice)
+        self.addWidget(content)
+
+    def show_empty(self, title: str, hint: str = "", *, action: bool = True) -> None:
+        self.title.setText(title)
+        self.hint.setText(hint)
+        if self.action:
+            self.action.setVisible(action)
+        self.setCurrentIndex(0)
+
+    def show_content(self) -> None:
+        self.setCurrentIndex(1)

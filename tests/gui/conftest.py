@@ -1,0 +1,49 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent
+
+from prestruct_gui import theme
+from prestruct_gui.jobs import running_jobs, stop_jobs
+from prestruct_gui.models import session as session_module
+from prestruct_gui.models.session import Session
+
+PATIENCE_MS = 180_000  # a first run compiles the kernels
+
+
+@pytest.fixture(scope="session", autouse=True)
+def styled(qapp):
+    theme.apply()
+
+
+@pytest.fixture(autouse=True)
+def clean_surroundings(qapp, tmp_path_factory, monkeypatch):
+    """Private settings; no collection in workers; and no thread or hidden fault is left behind."""
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("PRESTRUCT_HOME", str(home))
+    faults = []
+    monkeypatch.setattr(session_module.traceback, "print_exception", faults.append)
+    gc.disable()
+    yield
+    leftover = [job for job in running_jobs() if not job.cancelled]
+    stop_jobs()
+    qapp.processEvents()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(0)
+    gc.enable()
+    if faults:
+        raise faults[0]
+    assert not leftover, "A job was still running, and nothing had cancelled it."
+
+
+@pytest.fixture
+def session(qapp):
+    session = Session()
+    yield session
+    session.cancel_all()
+
+
+@pytest.fixture
+def settle(qtbot):
+    """`settle(session)` waits until none of its work is running."""
+    return lambda session: qtbot.waitUntil(lambda: not session.active_runners, timeout=PATIENCE_MS)
