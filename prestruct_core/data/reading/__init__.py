@@ -1,0 +1,1 @@
+"""Files and pasted text, turned into a table of numbers, times and labels."""
