@@ -1,0 +1,1 @@
+"""Counting, entropy, transmission, significance and maximum-entropy fits, on binned variables."""

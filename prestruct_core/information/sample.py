@@ -1,0 +1,78 @@
+"""From a caller's table and column names to binned rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from prestruct_core.data.binning import Binned, bin_table
+from prestruct_core.data.columns import Column, names_with_role
+from prestruct_core.data.reading.declared import Declared
+from prestruct_core.data.roles import check_names, describe_columns, row_weights
+from prestruct_core.errors import UserError
+from prestruct_core.steps import Steps
+
+Names = Iterable[str] | str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Binned rows with each variable's role, and perhaps test rows in the same bins."""
+
+    binned: Binned
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    abbreviations: dict[str, str]  # those that the file declares
+    set_aside: dict[str, str]  # column: reason
+    test: Binned | None = None  # a code equal to the variable's number of states is one never seen
+
+
+def choose_columns(
+    table: pd.DataFrame, outputs: Names, inputs: Names, weights: str | None
+) -> tuple[Column, ...]:
+    """Whatever is None follows the table's file. Inputs that are named or declared are never set aside."""
+    if not isinstance(table, pd.DataFrame):
+        raise UserError("The table must be a pandas DataFrame, such as `read_table` returns.")
+    declared = Declared.of(table)
+    if weights is None and declared.weights in table:
+        weights = declared.weights
+    columns = describe_columns(table, declared.outputs if outputs is None else _as_tuple(outputs), weights)
+    free = {column.name for column in columns if column.role in ("input", "ignored")}
+    if inputs is None:
+        wanted = free & {*names_with_role(columns, "input"), *declared.abbreviations}
+    else:
+        check_names(table, wanted := set(_as_tuple(inputs)))
+        if taken := wanted - free:
+            raise UserError(f"“{min(taken)}” is an output or the rows' weights, so it cannot be an input.")
+    return tuple(
+        replace(column, role="input", reason="") if column.name in wanted
+        else replace(column, role="ignored") if column.name in free
+        else column
+        for column in columns
+    )  # fmt: skip
+
+
+def take_sample(
+    table: pd.DataFrame,
+    columns: tuple[Column, ...],
+    bins: int,
+    binning: str,
+    split: tuple[np.ndarray, np.ndarray] | None = None,
+) -> Steps[Sample]:
+    """`split` holds the positions of the training and the test rows. Without it, the table's file decides."""
+    declared = Declared.of(table)
+    train_rows, test_rows = split or declared.split(table)
+    binned = yield from bin_table(table, columns, train_rows, bins, binning)
+    test = None
+    if test_rows is not None and len(test_rows):
+        weights = row_weights(table, columns)
+        test_weights = None if weights is None else weights[test_rows]
+        test = replace(binned, codes=binned.apply(table, test_rows), weights=test_weights)
+    inputs, outputs = names_with_role(columns, "input"), names_with_role(columns, "output")
+    set_aside = {column.name: column.reason for column in columns if column.reason}
+    return Sample(binned, inputs, outputs, declared.abbreviations, set_aside, test)
+
+
+def _as_tuple(names: Iterable[str] | str) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
