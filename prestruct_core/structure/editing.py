@@ -27,7 +27,7 @@ def split_block(structure: Structure, relation: Relation, parts: Iterable[Collec
 
 
 def merge_blocks(structure: Structure, first: Relation, second: Relation) -> Structure:
-    """Let the inputs of two blocks act together, on the outputs that both feed; or else on those of either."""
+    """Let two blocks act as one: on the outputs that both feed or, if there are none, on all of theirs."""
     shared = [output for output in first.outputs if output in second.outputs]
     for output in shared or first.outputs + second.outputs:
         structure = structure.with_blocks(output, [*structure.blocks[output], first.inputs + second.inputs])

@@ -1,0 +1,1 @@
+"""A lattice of structures that can be zoomed, panned and clicked."""

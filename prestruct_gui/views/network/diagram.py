@@ -1,0 +1,235 @@
+"""A network's blocks and weights, live."""
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+from prestruct_core.network.model import Model
+from prestruct_core.structure.structure import Link
+from prestruct_gui import theme
+from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, Figure, draw_text, tint
+from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire, weight_summary
+from prestruct_gui.views.network.placing import Placing
+from prestruct_gui.views.network.wiring import Node, Wire, Wiring, links_through
+
+STRENGTHS = 6  # wires are drawn in this many widths, all wires of a width at once
+MAX_WIDE_WIRES = 70  # a smooth line wider than a pixel costs ten thin ones
+
+
+class NetworkDiagram(Figure):
+    hovered = Signal(object)  # the links through the part under the pointer
+    link_picked = Signal(object)
+    block_picked = Signal(object)  # a Relation
+
+    def __init__(
+        self, parent: QWidget | None = None, *, role: str = "prestructured", editable: bool = False
+    ) -> None:
+        super().__init__("network", f"Diagram of the {role} network", parent)
+        self.model: Model | None = None
+        self._role, self._editable = role, editable
+        self._trained = False
+        self._placing: Placing | None = None
+        self._highlight: frozenset[Link] = frozenset()
+        self._part: Node | Wire | None = None
+        self._unit: tuple[int, int] | None = None
+
+    def show_model(self, model: Model | None, trained: bool) -> None:
+        old = self.model
+        if not (old and model and (old.layout, old.structure) == (model.layout, model.structure)):
+            self._forget_places()
+            self.setAccessibleDescription(weight_summary(model.layout) if model else "")
+        elif old.encoding is not model.encoding:
+            self._forget_places()
+        self.model, self._trained = model, trained
+        self.update()
+
+    def set_highlight(self, links: frozenset[Link]) -> None:
+        self._highlight = links
+        self.update()
+
+    def placing(self) -> Placing:
+        if self._placing is None:
+            assert self.model
+            line = self.fontMetrics().height()
+            area = QRectF(self.rect()).adjusted(6, 4, -6, -2 * line - 6)
+            wiring = Wiring(self.model, max(int(area.height() / (line * 0.86)), 3))
+            self._placing = Placing(wiring, area, self.fontMetrics())
+        return self._placing
+
+    def _forget_places(self) -> None:
+        self._placing = self._part = self._unit = None
+
+    def resizeEvent(self, event: object) -> None:
+        self._forget_places()
+
+    def changeEvent(self, event: object) -> None:
+        self._forget_places()
+
+    def _lit(self, part: Node | Wire) -> bool:
+        if isinstance(self._part, Wire):
+            return part in (self._part, self._part.source, self._part.sink)
+        if self._part and self._part.relations:
+            return isinstance(part, Node) or self._part in (part.source, part.sink)
+        links = self._highlight or (links_through(self._part) if self._part else ())
+        return not links or any(name in part.inputs and output in part.outputs for name, output in links)
+
+    def draw(self, painter: QPainter) -> None:
+        if not self.model:
+            return
+        placing = self.placing()
+        own = self._role
+        if placing.wiring.detailed:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tint(own, 0.13))
+            for box in placing.blocks:
+                painter.drawRoundedRect(box, 7, 7)
+        self._draw_wires(painter, placing, own)
+        self._draw_nodes(painter, placing, own)
+        self._draw_caption(painter, placing, own)
+
+    def _draw_wires(self, painter: QPainter, placing: Placing, own: str) -> None:
+        assert self.model
+        wiring = placing.wiring
+        faint = tint("muted", 0.42 if len(wiring.pruned) < 40 else 0.22)
+        painter.setPen(QPen(faint, 1, Qt.PenStyle.DashLine))
+        painter.drawLines([placing.lines[wire] for wire in wiring.pruned])
+        strengths = np.full(len(wiring.wires), STRENGTHS // 2)
+        if self._trained and wiring.wires:
+            values = np.nan_to_num(wiring.values(self.model.parameters), posinf=0, neginf=0)
+            share = np.abs(values) / (np.abs(values).max() or 1)
+            strengths = np.maximum(np.ceil(share**0.8 * STRENGTHS), 1).astype(int) * np.where(
+                values < 0, -1, 1
+            )
+        groups: dict[int, list[QLineF]] = {}
+        focus = self._part or self._highlight
+        for wire, strength in zip(wiring.wires, strengths.tolist(), strict=True):
+            groups.setdefault(strength if not focus or self._lit(wire) else 0, []).append(placing.lines[wire])
+        crowded = len(wiring.wires) > MAX_WIDE_WIRES and not focus
+        signed = self._trained and wiring.detailed
+        for strength in sorted(groups, key=abs):
+            share = abs(strength) / STRENGTHS
+            ink = ("negative" if strength < 0 else "positive") if signed else own
+            width = 1 + (1.4 * max(share - 0.5, 0) * 2 if crowded else 2.6 * max(share - 0.25, 0) / 0.75)
+            if not self._trained:
+                width, share = (1, 0.4) if crowded else (1.5, 0.8)
+            colour = tint(ink, 0.2 + 0.8 * share) if strength else theme.colour("border")
+            painter.setPen(QPen(colour, width * theme.current().scale if strength and width > 1 else 1))
+            painter.drawLines(groups[strength])
+        if self._part in wiring.pruned:
+            painter.setPen(QPen(theme.colour("text"), 1.5, Qt.PenStyle.DashLine))
+            painter.drawLine(placing.lines[self._part])
+
+    def _draw_nodes(self, painter: QPainter, placing: Placing, own: str) -> None:
+        wiring = placing.wiring
+        focus = self._part or self._highlight
+        for node, area in placing.areas.items():
+            live = bool(node.inputs and node.outputs) and (not focus or self._lit(node))
+            ink = "text" if live or node is self._part else "faint"
+            if node in placing.labels:
+                painter.setPen(theme.pen(ink, 1.2))
+                painter.setBrush(theme.colour(ink if live else "surface"))
+                painter.drawEllipse(area)
+                label = placing.labels[node]
+                draw_text(painter, label, node.label, ink, RIGHT if label.x() < area.x() else LEFT)
+            elif wiring.detailed:
+                painter.setPen(theme.pen(own, 1.5 if area.height() > 8 else 1))
+                painter.setBrush(theme.colour(own if node is self._part else "surface"))
+                painter.drawEllipse(area)
+            else:
+                painter.setPen(theme.pen(own if live else "border", 1))
+                painter.setBrush(tint(own, 0.13))
+                painter.drawRoundedRect(area, 5, 5)
+                if node not in placing.dots:
+                    draw_text(
+                        painter, area, node.label or f"{sum(map(len, node.units)):,} units", ink, CENTRE
+                    )
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint(own, 0.75))
+        painter.drawRects([dot for dots in placing.dots.values() for dot in dots.values()])
+        if self._unit and self._part in placing.dots:
+            painter.fillRect(
+                placing.dots[self._part][self._unit].adjusted(-1, -1, 1, 1), theme.colour("text")
+            )
+
+    def _draw_caption(self, painter: QPainter, placing: Placing, own: str) -> None:
+        assert self.model
+        metrics, wiring = self.fontMetrics(), placing.wiring
+        row = QRectF(4, self.height() - 2 * metrics.height() - 2, self.width() - 8, metrics.height())
+        draw_text(painter, row, weight_summary(self.model.layout), "text", CENTRE)
+        keys = [("kept", theme.pen(own, 2))]
+        if self._trained and wiring.detailed:
+            keys = [
+                ("positive", QPen(theme.colour("positive"), 2)),
+                ("negative", QPen(theme.colour("negative"), 2)),
+            ]
+        elif not wiring.detailed:
+            keys = [
+                ("thicker: larger weights" if self._trained else "a bundle of weights", theme.pen(own, 2))
+            ]
+        if not wiring.wires:
+            return
+        if wiring.pruned:
+            keys.append(("pruned", QPen(theme.colour("muted"), 1, Qt.PenStyle.DashLine)))
+        widths = [metrics.horizontalAdvance(text) + 32 for text, _ in keys]
+        row.translate(max((row.width() - sum(widths)) / 2, 0) + 5, row.height())
+        for (text, pen), width in zip(keys, widths, strict=True):
+            painter.setPen(pen)
+            painter.drawLine(QLineF(row.x(), row.center().y(), row.x() + 16, row.center().y()))
+            draw_text(painter, row.adjusted(21, 0, 0, 0), text, "muted")
+            row.translate(width, 0)
+
+    def point_at(self, position: QPointF | None) -> None:
+        if self.model and position is not None:
+            self._focus(*self.placing().part_at(position), position)
+        else:
+            self._focus(None, None, position)
+
+    def _focus(
+        self, part: Node | Wire | None, unit: tuple[int, int] | None, position: QPointF | None
+    ) -> None:
+        if (part, unit) == (self._part, self._unit):
+            return
+        self._part, self._unit = part, unit
+        self.hovered.emit(links_through(part) if part else frozenset())
+        self.update()
+        if not (self.model and part):
+            self.explain("")
+        elif unit:
+            self.explain(*explain_unit(self.model, *unit, self._trained), at=position)
+        elif isinstance(part, Wire):
+            text = explain_wire(self.model, self.placing().wiring, part, self._trained)
+            if link := self._link_of(part):
+                text += f"\nClick to {'remove' if link in self.model.structure.links else 'add'} {' → '.join(link)}."
+            self.explain(text, at=position)
+        else:
+            self.explain(explain_node(self.model, part), at=position)
+
+    def _link_of(self, wire: Wire) -> Link | None:
+        """The one link that a click on this wire toggles."""
+        single = self._editable and len(wire.inputs) == len(wire.outputs) == 1 and not wire.source.relations
+        return next(iter(links_through(wire))) if single else None
+
+    def _activate(self) -> None:
+        if isinstance(self._part, Wire) and (link := self._link_of(self._part)):
+            self.link_picked.emit(link)
+        elif self.model and isinstance(self._part, Node) and self._part.relations:
+            self.block_picked.emit(self.model.structure.relations[self._part.relations[0]])
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.point_at(event.position())
+            self._activate()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+        if self.model and event.key() in steps:
+            areas = self.placing().areas
+            nodes = list(areas)
+            step = steps[Qt.Key(event.key())]
+            node = nodes[(nodes.index(self._part) + step) % len(nodes) if self._part in nodes else 0]
+            self._focus(*self.placing().part_at(areas[node].center()), areas[node].bottomRight())
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
+            self._activate()
+        else:
+            super().keyPressEvent(event)
