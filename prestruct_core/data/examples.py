@@ -1,4 +1,4 @@
-"""Generated tables: a recipe of formulas gives as many fresh rows as are wanted, and the truth behind them."""
+"""Generated tables: a recipe of formulas gives any number of fresh rows, and the truth behind them."""
 
 from dataclasses import dataclass
 
@@ -44,7 +44,7 @@ NOISY_FRIEDMAN = Recipe(
 
 
 def generate(recipe: Recipe, seed: int | np.random.Generator = 0) -> pd.DataFrame:
-    """The inputs, then the outputs. With one seed, more rows, noise or irrelevant inputs keep the other draws.
+    """The inputs, then the outputs. With one seed, a change of rows or noise keeps the other draws.
 
     >>> list(generate(TWO_SINES))
     ['A', 'B', 'C', 'D', 'E']

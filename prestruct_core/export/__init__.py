@@ -1,0 +1,1 @@
+"""Files that take a network, or a record of its analysis, out of Prestruct."""

@@ -19,7 +19,7 @@ EXAMPLES = ("two-sines", "noisy-friedman", "xor", "proxy", "wrong-cut", "few-row
 
 @dataclass(frozen=True)
 class Lesson:
-    """A guide, and the data and settings that it starts from. With no data, it is for the user's own table."""
+    """A guide, and the data and settings that it starts from. With no data, it fits the open table."""
 
     guide: Guide
     recipe: Recipe | None = None
