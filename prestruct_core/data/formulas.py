@@ -10,7 +10,8 @@ import numpy as np
 
 from prestruct_core.errors import UserError
 
-MAX_CHARACTERS = 400  # which also bounds the work for each row, and the depth of nesting
+MAX_CHARACTERS = 400  # which also bounds the work for each row
+MAX_DEPTH = 100
 
 CONSTANTS = {"pi": np.pi}
 OPERATORS: dict[type, Callable[..., Any]] = {
@@ -128,11 +129,17 @@ def parse_formula(line: str) -> Formula:
             f"Write {line.strip()!r} as a one-word name, = and a formula, such as D = sin(A + B)."
         )
     try:
-        return Formula(ast.unparse(ast.parse(name)), ast.parse(text, mode="eval").body)
+        formula = Formula(ast.unparse(ast.parse(name)), ast.parse(text, mode="eval").body)
     except (SyntaxError, ValueError, MemoryError) as error:
         raise UserError(
             f"The formula for {name} cannot be read. Check its brackets, and write 2*x, not 2x."
         ) from error
+    level: list[ast.AST] = [formula.tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in ast.iter_child_nodes(node)]
+    if level:
+        raise UserError(f"The formula for {name} is nested more than {MAX_DEPTH} deep.")
+    return formula
 
 
 _AS_TYPESET = str.maketrans({"^": "**", "²": "**2", "³": "**3", "−": "-", "×": "*", "·": "*", "π": "pi"})

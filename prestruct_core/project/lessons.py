@@ -1,9 +1,10 @@
 """Lesson files, and the projects that they open."""
 
+import tomllib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import pandas as pd
@@ -11,10 +12,11 @@ import pandas as pd
 from prestruct_core.data.examples import Recipe, generate
 from prestruct_core.errors import UserError
 from prestruct_core.network.options import NetworkOptions
-from prestruct_core.project.guide import Guide
+from prestruct_core.project.guide import EXAMPLES, Action, Guide, example_file
 from prestruct_core.project.project import Project, Settings
+from prestruct_core.structure.structure import Structure
 
-EXAMPLES = ("two-sines", "noisy-friedman", "xor", "proxy", "wrong-cut", "few-rows", "diabetes", "wine")
+MAX_BYTES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -28,33 +30,83 @@ class Lesson:
     network: NetworkOptions = field(default_factory=NetworkOptions)
 
 
-def example_lesson(name: str) -> Lesson:
-    if name not in EXAMPLES:
-        raise UserError(f"There is no example called {name!r}. Choose from {', '.join(EXAMPLES)}.")
-    return read_lesson(Path(str(files("prestruct_resources") / "lessons" / f"{name}.toml")))
-
-
 def read_lesson(path: Path) -> Lesson:
     try:
-        return msgspec.toml.decode(path.read_bytes(), type=Lesson)
-    except (OSError, ValueError) as error:
-        raise UserError(f"{path.name} is not a lesson file: {error}.") from error
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError("it is far too large")
+        written = tomllib.loads(path.read_text("utf-8-sig"))
+        lesson = msgspec.convert(written, Lesson)
+    except (OSError, ValueError, RecursionError) as error:
+        raise UserError(f"{path.name} cannot be read as a lesson: {error}.") from error
+    if key := next(_unknown_keys(written, msgspec.to_builtins(lesson)), None):
+        raise UserError(
+            f"{path.name} has the key {key!r}, which means nothing in that place. Check its spelling."
+        )
+    return lesson
 
 
-def example_project(name: str) -> Project:
-    return lesson_project(example_lesson(name), name)
-
-
-def lesson_project(lesson: Lesson, name: str) -> Project:
+def example_project(name: str | Path, own: Project | None = None) -> Project:
+    """One of EXAMPLES, or a lesson file. A lesson that brings no data is added to the project `own`."""
     from prestruct_core.project.stages import new_project
 
+    if name not in EXAMPLES and not isinstance(name, Path) and not name.endswith(".toml"):
+        raise UserError(f"There is no example called {name!r}. Choose from {', '.join(EXAMPLES)}.")
+    path = example_file(str(name)) if name in EXAMPLES else Path(name)
+    lesson = read_lesson(path)
     if lesson.recipe:
         table, outputs = generate(lesson.recipe, lesson.settings.seed), lesson.recipe.output_names
-    else:
+    elif lesson.table:
         table = _diabetes() if lesson.table == "diabetes" else _wine()
         outputs = (table.columns[-1],)
-    project = new_project(table, outputs, name=name, settings=lesson.settings)
+    elif own:
+        return replace(own, guide=lesson.guide)
+    else:
+        raise UserError(f"{path.name} brings no data. Open a table first, and then this lesson.")
+    project = new_project(table, outputs, name=path.stem, settings=lesson.settings)
     return replace(project, network=lesson.network, recipe=lesson.recipe, guide=lesson.guide)
+
+
+def redrawn(project: Project, recipe: Recipe, seed: int) -> dict[str, Any]:
+    """The changes that give the project fresh data. What the user chose for a column that remains is kept."""
+    from prestruct_core.data.roles import describe_columns
+
+    table = generate(recipe, seed)
+    old = project.recipe
+    same = old and (old.inputs, old.outputs) == (recipe.inputs, recipe.outputs)
+    kept = {column.name: column for column in project.columns if same and not column.reason}
+    columns = tuple(kept.get(c.name, c) for c in describe_columns(table, recipe.output_names))
+    settings = replace(project.settings, seed=seed)
+    if settings.split_column and settings.split_column not in table:
+        settings = replace(settings, split="random", split_column=None)
+    return {"recipe": recipe, "table": table, "columns": columns, "settings": settings}
+
+
+def action_changes(project: Project, action: Action) -> dict[str, Any]:
+    """The changes that a step's button makes. Training is left to the caller."""
+    changes: dict[str, Any] = {}
+    if action.rows and project.recipe:
+        changes |= redrawn(project, replace(project.recipe, rows=action.rows), project.settings.seed)
+    if action.penalty is not None:
+        changes["network"] = replace(project.network, penalty=action.penalty)
+    dense = Structure.dense(project.inputs, project.outputs)
+    if action.structure:
+        changes["chosen"] = dense if action.structure == "dense" else None
+    if action.blocks:
+        if absent := [name for name in action.blocks if name not in project.outputs]:
+            raise UserError(f"This step needs {absent[0]!r} to be an output.")
+        changes["chosen"] = Structure.from_blocks(
+            project.inputs, (project.structure or dense).blocks | action.blocks
+        )
+    return changes
+
+
+def _unknown_keys(written: Any, understood: Any) -> Iterator[str]:
+    if isinstance(written, dict):
+        for key, value in written.items():
+            yield from _unknown_keys(value, understood[key]) if key in understood else [key]
+    elif isinstance(written, list):
+        for pair in zip(written, understood, strict=True):
+            yield from _unknown_keys(*pair)
 
 
 def _diabetes() -> pd.DataFrame:
