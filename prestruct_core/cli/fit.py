@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method", choices=["auto", "paper"], default="auto", help="of finding the structure"
     )
-    parser.add_argument("--activation", choices=get_args(Activation), default="tanh")
+    parser.add_argument("--activation", choices=get_args(Activation), help="(default: as the data needs)")
     parser.add_argument(
         "--layers", type=int, choices=[1, 2], help="hidden layers (default: as the data needs)"
     )

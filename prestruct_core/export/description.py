@@ -8,11 +8,12 @@ from prestruct_core.data.columns import Column
 from prestruct_core.data.encoding import Feature, GapFeature, LabelFeature, NumberFeature, Target
 from prestruct_core.data.values import GAP, label_text
 from prestruct_core.network.model import Model
+from prestruct_core.project.new_rows import gap_numbers
 
 Description = dict[str, Any]
 
 
-def describe(model: Model, columns: Iterable[Column]) -> Description:
+def describe(model: Model, columns: Iterable[Column], gap_codes: tuple[str, ...] = ()) -> Description:
     """What network.json holds. The ONNX graph and the Python files are built from it."""
     encoding, layout = model.encoding, model.layout
     times = {column.name for column in columns if column.kind == "time"}
@@ -20,9 +21,16 @@ def describe(model: Model, columns: Iterable[Column]) -> Description:
     for name in model.structure.used_inputs:
         features = [_feature(i, encoding.features[i]) for i in encoding.features_of[name]]
         labels = [label for feature in features for label in feature.get("labels", ())]
-        inputs[name] = {"kind": _kind(labels, name in times), "features": features}
+        kind = _kind(labels, name in times)
+        inputs[name] = {"kind": kind, "features": features}
+        for feature in features:
+            if GAP in feature.get("labels", ()):
+                feature["labels"] += (
+                    list(map(label_text, gap_numbers(gap_codes))) if kind == "code" else gap_codes
+                )
     return {
         "inputs": inputs,
+        "gap_numbers": gap_numbers(gap_codes),
         "n_features": layout.n_features,
         "activation": layout.activation,
         "block_units": [[block.units[layer] for block in layout.blocks] for layer in range(layout.depth)],

@@ -4,11 +4,11 @@ import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from prestruct_core.data.columns import Column
 from prestruct_core.errors import UserError
 from prestruct_core.export.arrays import mask_arrays, safetensors_bytes, weight_arrays, write_arrays
-from prestruct_core.export.description import describe
+from prestruct_core.export.description import Description, describe
 from prestruct_core.network.model import Model
+from prestruct_core.project.new_rows import gap_codes
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Progress, Steps
 
@@ -78,8 +78,11 @@ def _write_all(project: Project, folder: Path, with_project: bool) -> Steps[None
     from prestruct_core.project.stages import blueprint
 
     if project.comparison:
-        yield from write_network(project.comparison.prestructured, project.columns, folder)
-        yield from write_network(project.comparison.dense, project.columns, folder / "dense")
+        for model, place in (
+            (project.comparison.prestructured, folder),
+            (project.comparison.dense, folder / "dense"),
+        ):
+            yield from write_network(model, describe(model, project.columns, gap_codes(project)), place)
         (folder / "report.html").write_text((yield from report_html(project)), "utf-8")
         (folder / "analysis.py").write_text(analysis_source(project), "utf-8")
     else:
@@ -90,12 +93,12 @@ def _write_all(project: Project, folder: Path, with_project: bool) -> Steps[None
         save_project(project, folder / PROJECT_FILE)
 
 
-def write_network(model: Model, columns: tuple[Column, ...], folder: Path) -> Steps[None]:
+def write_network(model: Model, description: Description, folder: Path) -> Steps[None]:
     from prestruct_core.export.onnx_graph import onnx_bytes
     from prestruct_core.export.source_files import numpy_source, torch_source
 
     folder.mkdir(exist_ok=True)
-    description, masks, weights = describe(model, columns), mask_arrays(model), weight_arrays(model)
+    masks, weights = mask_arrays(model), weight_arrays(model)
     yield from write_arrays(model, masks, folder, "masks")
     yield from write_arrays(model, weights, folder, "weights")
     contents = {

@@ -80,7 +80,12 @@ def _network(graph: _Graph, model: Model, description: Description) -> str:
     if not description["inputs"]:
         return graph.constant(others[-1].biases[None])
     columns = description["inputs"].items()
-    encoded = [(_labels if "labels" in c["features"][0] else _curves)(graph, name, c) for name, c in columns]
+    encoded = [
+        _labels(graph, name, column)
+        if column["kind"] in ("label", "code")
+        else _curves(graph, name, column, description["gap_numbers"])
+        for name, column in columns
+    ]
     used = [feature["index"] for _, column in columns for feature in column["features"]]
     values = graph.add("Gemm", graph.add("Concat", *encoded, axis=1), first.weights[used], first.biases)
     for layer, sizes in zip(others, description["block_units"], strict=True):
@@ -97,7 +102,7 @@ def _network(graph: _Graph, model: Model, description: Description) -> str:
     return values
 
 
-def _curves(graph: _Graph, name: str, column: Description) -> str:
+def _curves(graph: _Graph, name: str, column: Description, gap_numbers: list[float]) -> str:
     """Each curve is a sum of ramps from knot to knot: in doubles, since a column's offset may be large."""
     features = column["features"]
     knots = np.unique([knot for feature in features for knot in feature["knots"]])
@@ -106,7 +111,10 @@ def _curves(graph: _Graph, name: str, column: Description) -> str:
     widths = np.diff(knots)
     ramps = graph.add("Div", graph.add("Sub", name, knots[:-1]), np.where(widths > 0, widths, 1))
     curves = graph.add("Gemm", graph.add("Clip", ramps, 0.0, 1.0), np.diff(heights, axis=0), heights[0])
-    filled = graph.add("Where", _is_present(graph, name), curves, [feature["gap"] for feature in features])
+    present = _is_present(graph, name)
+    for number in sorted(set(gap_numbers)):
+        present = graph.add("Xor", present, graph.add("Equal", name, number))
+    filled = graph.add("Where", present, curves, [feature["gap"] for feature in features])
     return graph.add("Cast", filled, to=TensorProto.FLOAT)
 
 

@@ -1,6 +1,7 @@
 """analysis.py: the user's choices as a script on the public API."""
 
 from dataclasses import fields, is_dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ def analysis_source(project: Project) -> str:
     return render(
         "analysis.py",
         name=project.name,
+        read_options=_arguments(project.read_options, types) if project.read_options else "",
         marked=marked,
         arguments=arguments,
         blocks=project.chosen and project.chosen.blocks,
@@ -33,10 +35,14 @@ def _source(value: object, types: set[str]) -> str:
     """An expression for the value, without defaults. Notes the classes that it needs in `types`."""
     if is_dataclass(value):
         types.add(type(value).__name__)
-        given = [(f.name, part) for f in fields(value) if (part := getattr(value, f.name)) != f.default]
-        return f"{type(value).__name__}({', '.join(f'{k}={_source(part, types)}' for k, part in given)})"
+        return f"{type(value).__name__}({_arguments(value, types)})"
     if isinstance(value, frozenset):
         return f"frozenset({_source(tuple(sorted(value)), types)})"
     if isinstance(value, tuple):
         return f"({', '.join(_source(part, types) for part in value)}{',' * (len(value) == 1)})"
     return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _arguments(value: Any, types: set[str]) -> str:
+    given = ((f.name, part) for f in fields(value) if (part := getattr(value, f.name)) != f.default)
+    return ", ".join(f"{name}={_source(part, types)}" for name, part in given)

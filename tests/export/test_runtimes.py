@@ -15,6 +15,7 @@ import pytest
 from prestruct_core.data.columns import Column
 from prestruct_core.data.encoding import Encoding, GapFeature, LabelFeature, NumberFeature, Target
 from prestruct_core.data.values import as_numbers
+from prestruct_core.export.description import describe
 from prestruct_core.export.folder import write_network
 from prestruct_core.network.layout import Block, Layout
 from prestruct_core.network.model import Model
@@ -64,24 +65,24 @@ def table():
     table = pd.DataFrame(
         {
             TIME: pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.uniform(-10, 100, 200), "s").round("ms"),
-            CODE: rng.choice([4, 0.1, 7], 200),
-            LABEL: rng.choice([*LABELS, "unseen"], 200),
+            CODE: rng.choice([4, 0.1, 7, -200], 200),
+            LABEL: rng.choice([*LABELS, "unseen", "?"], 200),
             OFFSET: 1e12 + rng.normal(size=200),
         }
     )
-    table.loc[5, OFFSET] = np.inf
+    table.loc[5:8, OFFSET] = [np.inf, -200, -200, -np.inf]
     return table.mask(rng.random(table.shape) < 0.1)
 
 
 @pytest.fixture(scope="module", params=[*NETWORKS, ("tanh", 0)], ids=str)
 def exported(request, tmp_path_factory):
     model, folder = awkward_model(*request.param), tmp_path_factory.mktemp("network")
-    finish(write_network(model, COLUMNS, folder))
+    finish(write_network(model, describe(model, COLUMNS, ("-200", "?")), folder))
     return model, folder
 
 
 def assert_agrees(model, table, predictions, probabilities):
-    expected = model.predict(table)
+    expected = model.predict(table.mask(table.isin([-200, "?"])))
     assert list(predictions) == [NUMBER, CLASS, GRADE]
     np.testing.assert_allclose(predictions[NUMBER], expected[NUMBER], rtol=0, atol=1e-4 * 0.01)
     assert list(predictions[CLASS]) == [LABELS[i] for i in expected[CLASS].argmax(axis=1)]
@@ -130,7 +131,7 @@ def test_numpy_source_needs_numpy_alone_and_no_other_file(tmp_path):
     encoding = Encoding((NumberFeature("x", "x", (-4, 4), (-1, 1), 0),), (Target("y", mean=10, scale=2),), ())
     layout = Layout(1, 1, (Block((0,), (0,), (1,)),))
     model = Model(Structure.dense("x", "y"), encoding, layout, np.array([2, 0.5, 3, -1], np.float32))
-    finish(write_network(model, (), tmp_path / "all"))
+    finish(write_network(model, describe(model, ()), tmp_path / "all"))
     (tmp_path / "all" / "model.py").rename(tmp_path / "model.py")
     script = (
         "import sys; sys.modules.update(pandas=None, scipy=None, prestruct_core=None); import model;"
