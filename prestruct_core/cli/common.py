@@ -46,6 +46,13 @@ def add_table_arguments(parser: ArgumentParser, outputs: bool = True) -> None:
         metavar="CELL",
         help="means missing, like -200",
     )
+    group.add_argument(
+        "--labels",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="holds labels, even if they are numbers",
+    )
 
 
 def add_counting_arguments(parser: ArgumentParser) -> None:
@@ -60,7 +67,6 @@ def add_counting_arguments(parser: ArgumentParser) -> None:
 def read(arguments: Namespace) -> Reading:
     """The table in FILE. What was skipped or mended goes to standard error."""
     options = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
-    options["gap_codes"] = tuple(options["gap_codes"])
     reading = run_steps(read_source(arguments.file, ReadOptions(**options)))
     for doubt in reading.doubts:
         flag = _FLAGS.get(doubt.option, "--" + doubt.option.replace("_", "-"))
@@ -123,10 +129,8 @@ def tell(notes: Iterable[str]) -> None:
         print(note, file=sys.stderr)
 
 
-def tell_about(result: pd.DataFrame) -> None:
-    """What a scan or a search left out."""
-    tell(f"Set aside “{name}”. {reason}." for name, reason in result.attrs.get("set_aside", {}).items())
-    tell([result.attrs.get("coverage", "")])
+def tell_set_aside(reasons: dict[str, str]) -> None:
+    tell(f"Set aside “{name}”. {reason}." for name, reason in reasons.items())
 
 
 def print_table(frame: pd.DataFrame, as_json: bool) -> None:

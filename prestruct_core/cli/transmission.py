@@ -24,5 +24,6 @@ def run(arguments: Namespace) -> None:
         weights=common.weights_of(arguments, reading),
     )
     result = common.run_steps(steps)
-    common.tell_about(result)
+    common.tell_set_aside(result.attrs["set_aside"])
+    common.tell([result.attrs["coverage"]])
     common.print_table(result, arguments.json)

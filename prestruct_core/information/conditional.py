@@ -14,8 +14,8 @@ from numba import njit
 
 from prestruct_core.data.binning import Binned
 from prestruct_core.errors import UserError
-from prestruct_core.information.entropy import examples_of, joint_states, renumber
 from prestruct_core.information.measuring import counted_rows
+from prestruct_core.information.states import joint_states, renumber
 from prestruct_core.parallel import map_threads
 from prestruct_core.steps import Progress, Steps, finish
 
@@ -43,16 +43,15 @@ def conditional_steps(
         raise UserError("The test needs at least one permutation.")
     message = f"Testing {name} for {output}"
     rows = counted_rows(binned, [binned.index[output]])
-    strata, count = joint_states(binned.codes, binned.states, [binned.index[other] for other in given])
+    strata, firsts = joint_states(binned.codes, binned.states, [binned.index[other] for other in given])
     yield Progress(message, 0)
-    strata = strata[rows]
+    strata, count = strata[rows].astype(np.int64), len(firsts)
     if count >= binned.codes.shape[1]:
         return ConditionalTest(0.0, 1.0, 0.0)
     x, y = (binned.codes[binned.index[variable]][rows] for variable in (name, output))
     width = int(binned.states.max())
-    cells, n_cells = renumber((strata * width + x) * width + y, count * width**2)
-    counts = np.bincount(cells, None if binned.weights is None else binned.weights[rows], n_cells)
-    example = examples_of(cells, n_cells)
+    cells, example = renumber(((strata * width + x) * width + y).view(np.uint64), count * width**2)
+    counts = np.bincount(cells, None if binned.weights is None else binned.weights[rows])
     strata, x, y = strata[example], x[example], y[example]
 
     def margins(counts: np.ndarray) -> tuple[float, tuple[np.ndarray, ...]]:
@@ -71,7 +70,7 @@ def conditional_steps(
     if (counts % 1).any():  # only whole rows can be shuffled
         counts = counts.round()
         fixed, totals = margins(counts)
-    batch = max(1, _DRAWS_PER_TASK // (2 * n_cells))
+    batch = max(1, _DRAWS_PER_TASK // (2 * len(counts)))
     sizes = np.diff([*range(0, permutations, batch), permutations])
     seeds = np.random.default_rng(seed).integers(2**32, size=len(sizes))
     shuffled = []

@@ -30,8 +30,6 @@ def counted_rows(binned: Binned, outputs: Iterable[int]) -> np.ndarray:
     for output in outputs:
         if binned.gap_state[output] >= 0:
             counted &= binned.codes[output] != binned.gap_state[output]
-        if not counted.any():
-            raise UserError(f"No rows are left that have a value for {binned.names[output]!r}.")
     return np.flatnonzero(counted)
 
 
@@ -55,6 +53,8 @@ class Meter:
         self._states = np.asarray(binned.states, np.int64)
         self._weights = np.empty(0) if binned.weights is None else np.array(binned.weights, float)
         rows = counted_rows(binned, [output]).astype(np.uint32)
+        if not len(rows):
+            raise UserError(f"No row has a value for the output “{binned.names[output]}”.")
         counts = np.bincount(self._output[rows], None if binned.weights is None else binned.weights[rows])
         counts = counts[counts > 0]
         self._blank = np.zeros(len(rows), np.uint32)

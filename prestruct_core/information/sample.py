@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from prestruct_core.data.binning import Binned, bin_table
+from prestruct_core.data.binning import Binned, LabelBins, bin_table
 from prestruct_core.data.columns import Column, names_with_role
 from prestruct_core.data.reading.declared import Declared
 from prestruct_core.data.roles import check_names, describe_columns, row_weights
+from prestruct_core.data.values import label_text
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Steps
 
 Names = Iterable[str] | str | None
+_MOST_STATES = 255  # codes are bytes, and one more stands for a state never seen
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +66,8 @@ def take_sample(
     declared = Declared.of(table)
     train_rows, test_rows = split or declared.split(table)
     binned = yield from bin_table(table, columns, train_rows, bins, binning)
+    if declared.abbreviations:
+        binned = _with_all_states(binned, table, train_rows)
     test = None
     if test_rows is not None and len(test_rows):
         weights = row_weights(table, columns)
@@ -72,6 +76,23 @@ def take_sample(
     inputs, outputs = names_with_role(columns, "input"), names_with_role(columns, "output")
     set_aside = {column.name: column.reason for column in columns if column.reason}
     return Sample(binned, inputs, outputs, declared.abbreviations, set_aside, test)
+
+
+def _with_all_states(binned: Binned, table: pd.DataFrame, rows: np.ndarray | None) -> Binned:
+    """OCCAM's degrees of freedom count every state: rare ones, and those that only test rows have."""
+    rules = list(binned.rules)
+    for i, name in enumerate(binned.names):
+        dtype = table[name].dtype
+        if (
+            isinstance(rules[i], LabelBins)
+            and isinstance(dtype, pd.CategoricalDtype)
+            and binned.gap_state[i] < 0
+        ):
+            labels = tuple(map(label_text, dtype.categories))
+            if binned.states[i] < len(labels) <= _MOST_STATES:
+                rules[i] = LabelBins(labels, labels, -1)
+                binned.codes[i] = rules[i].apply(table[name] if rows is None else table[name].iloc[rows])
+    return replace(binned, rules=tuple(rules), labels=tuple(rule.labels for rule in rules))
 
 
 def _as_tuple(names: Iterable[str] | str) -> tuple[str, ...]:

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.binning import Binned
-from prestruct_core.information.entropy import cross_counts, entropy_bits, examples_of, joint_states
+from prestruct_core.information.entropy import entropy_bits
 from prestruct_core.information.measuring import counted_rows
+from prestruct_core.information.states import cross_counts, joint_states
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,10 @@ def count_table(binned: Binned, inputs: Sequence[str], output: str) -> CountTabl
     variables, target = [binned.index[name] for name in inputs], binned.index[output]
     rows = counted_rows(binned, [target])
     codes = binned.codes[variables].take(rows, axis=1)
-    numbers, count = joint_states(codes, binned.states[variables], range(len(variables)))
-    weights = None if binned.weights is None else binned.weights[rows]
-    counts = cross_counts(numbers, count, binned.codes[target][rows], binned.states[target], weights)
-    states = codes[:, examples_of(numbers, count)]
+    numbers, firsts = joint_states(codes, binned.states[variables], range(len(variables)))
+    weights = np.empty(0) if binned.weights is None else binned.weights[rows]
+    counts = cross_counts(numbers, len(firsts), binned.codes[target][rows], binned.states[target], weights)
+    states = codes[:, firsts]
     order, occurring = np.lexsort(states[::-1]), np.flatnonzero(counts.any(axis=0))
     counts = counts[np.ix_(order, occurring)]
     index = state_index(binned, variables, states[:, order])
