@@ -136,7 +136,13 @@ class Runner(QObject):
         return self.job is not None
 
     def start(
-        self, steps: Steps[T], done: Callable[[T], object] = id, message: str = "", *, paused: bool = False
+        self,
+        steps: Steps[T],
+        done: Callable[[T], object] = id,
+        message: str = "",
+        *,
+        paused: bool = False,
+        pace: float = 0.0,
     ) -> None:
         """`done` gets the result, on the GUI thread. Work without a message stays out of the status bar."""
         if self.job:
@@ -145,8 +151,9 @@ class Runner(QObject):
         self.job.advanced.connect(self._advance)
         self.job.succeeded.connect(self._succeed)
         self.job.failed.connect(self._fail)
+        self.job.set_pace(pace)
         if paused:
-            self.job.pause()
+            self.job.step()  # so that there is a first snapshot to show
         self.job.start()
         self.state_changed.emit()
 

@@ -138,9 +138,12 @@ def icon(name: str, colour_name: str = "text") -> QIcon:
 
 def apply(dark: bool = False, presenting: bool = False) -> None:
     global _current
-    _current = replace(DARK if dark else LIGHT, scale=PRESENTATION_SCALE if presenting else 1.0)
+    wanted = replace(DARK if dark else LIGHT, scale=PRESENTATION_SCALE if presenting else 1.0)
     application = QApplication.instance()
     assert isinstance(application, QApplication)
+    if wanted == _current and application.styleSheet():
+        return
+    _current = wanted
     font = QFont(_system_font())
     font.setPointSizeF(points := font.pointSizeF() * _current.scale)
     sizes = {"title": 2.4, "large": 1.3, "heading": 1.05, "body": 1.0}

@@ -18,7 +18,7 @@ from prestruct_gui.models.history import History
 from prestruct_gui.models.undo import Edit
 
 if TYPE_CHECKING:
-    from prestruct_core.data.reading.read import Reading
+    from prestruct_core.data.reading.result import Reading
     from prestruct_core.discovery.suggestion import Suggestion
     from prestruct_core.project.project import Project
     from prestruct_core.structure.structure import Link
@@ -63,23 +63,29 @@ class Session(QObject):
     highlighted = Signal(object)  # a frozenset of the links under the pointer
     messaged = Signal(object)  # a Message, or None to clear the last
     page_requested = Signal(str)
+    import_requested = Signal()  # to read `source` again, with options
     saved_changed = Signal()  # of `path` or `modified`
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.project: Project | None = None
         self.reading: Reading | None = None  # how the table was read, if from a file or the clipboard
+        self.source: Path | str | None = None  # that file, or the pasted text
         self.path: Path | None = None  # of the project's file
         self.modified = False
+        self.revision = 0  # counts what the user would not want to lose, and each opening
+        self.opening = 0  # the revision at which this project was opened
         self.stage = ""  # the running one of STAGES
         self.live_suggestion: Suggestion | None = None
         self.history = History()
         self.highlight: frozenset[Link] = frozenset()
-        self.training_wanted = False
+        self.training_wanted = False  # now, or as soon as there is a structure
+        self.keep_trained = False  # the user has trained, and has not stopped or reset since
         self.undo_stack = QUndoStack(self)
         self.undo_stack.setUndoLimit(UNDO_STEPS)
         self._runners: dict[Runner, frozenset[str]] = {}
         self._start_paused = False
+        self._pace = 0.0
         self.loader = self.runner(self, ())
         self.pipeline = self.runner(self, ())
         self.pipeline.advanced.connect(self._take_snapshots)
@@ -105,15 +111,20 @@ class Session(QObject):
         return [runner for runner in self._runners if runner.running]
 
     def open_project(
-        self, project: Project | None, path: Path | None = None, reading: Reading | None = None
+        self,
+        project: Project | None,
+        path: Path | None = None,
+        reading: Reading | None = None,
+        source: Path | str | None = None,
     ) -> None:
         """Replace the open work. None closes it."""
         self.loader.cancel()
         self._halt()
         self.undo_stack.clear()
-        self.reading = reading
+        self.reading, self.source, self.keep_trained = reading, source, False
         self.messaged.emit(None)
         self._show(project, everything=True)
+        self.opening = self.revision = self.revision + 1
         self.mark_saved(path)
         self.opened.emit()
 
@@ -131,21 +142,41 @@ class Session(QObject):
         if _changed_fields(self.project, edited):
             self.undo_stack.push(Edit(text, edited, self._swap, merge))
 
-    def mark_saved(self, path: Path | None, modified: bool = False) -> None:
-        self.path, self.modified = path, modified
+    def mark_saved(self, path: Path | None) -> None:
+        self.path, self.modified = path, False
+        self.saved_changed.emit()
+
+    def mark_modified(self) -> None:
+        self.modified = True
+        self.revision += 1
         self.saved_changed.emit()
 
     def train(self, *, paused: bool = False) -> None:
-        """Train as soon as there is a structure, unless the networks are trained or training."""
+        """Train as soon as there is a structure, or go on with a paused run."""
         if self.project and self.project.outputs and not self.project.comparison:
-            self.training_wanted, self._start_paused = True, paused
+            self.training_wanted, self.keep_trained, self._start_paused = True, True, paused
+            if self.stage == "compare" and self.pipeline.job and not paused:
+                self.pipeline.job.resume()
             self.resume()
             self.stage_changed.emit()
+
+    def pause_training(self) -> None:
+        if self.stage == "compare" and self.pipeline.job:
+            self.pipeline.job.pause()
+        else:
+            self.training_wanted = False
+        self.stage_changed.emit()
+
+    def set_pace(self, seconds: float) -> None:
+        """Slow training down to a step in so many seconds."""
+        self._pace = seconds
+        if self.stage == "compare" and self.pipeline.job:
+            self.pipeline.job.set_pace(seconds)
 
     def reset_training(self) -> None:
         if self.stage == "compare":
             self._halt()
-        self.training_wanted = False
+        self.training_wanted = self.keep_trained = False
         self._forget_history()
         if self.project:
             self.edit("Reset training", comparison=None)
@@ -154,6 +185,7 @@ class Session(QObject):
     def stop(self) -> None:
         """Stop the running stage. A search keeps its best structure so far."""
         stage, best = self.stage, self.live_suggestion
+        self.keep_trained = False
         self._halt()
         if self.project and best:
             self._show(replace(self.project, suggestion=best))
@@ -176,12 +208,11 @@ class Session(QObject):
             return
         wanted = [name for name in STAGES if name != "compare" or self.training_wanted]
         if name := next((name for name in wanted if getattr(project, STAGES[name].result) is None), ""):
-            paused = name == "compare" and self._start_paused
+            paused, pace = (self._start_paused, self._pace) if name == "compare" else (False, 0.0)
             self._forget_history()
             self.stage = name
-            self.pipeline.start(
-                work.run_stage(name, project), self._take, STAGES[name].message, paused=paused
-            )
+            steps = work.run_stage(name, project)
+            self.pipeline.start(steps, self._take, STAGES[name].message, paused=paused, pace=pace)
             self.stage_changed.emit()
 
     def set_highlight(self, links: Iterable[Link] = ()) -> None:
@@ -204,10 +235,9 @@ class Session(QObject):
     def _swap(self, project: Project) -> Project:
         previous = self.project
         assert previous
-        self.training_wanted = self.stage == "compare"
         self.messaged.emit(None)
         self._show(project)
-        self.mark_saved(self.path, modified=True)
+        self.mark_modified()
         return previous
 
     def _show(self, project: Project | None, everything: bool = False) -> None:
@@ -231,7 +261,7 @@ class Session(QObject):
         name = STAGES[self.stage].result
         if self.stage == "compare":
             self.training_wanted = False
-            self.mark_saved(self.path, modified=True)
+            self.mark_modified()
         self.stage, self.live_suggestion = "", None
         self._show(replace(self.project, **{name: getattr(result, name)}))
         self.stage_changed.emit()

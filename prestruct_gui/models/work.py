@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prestruct_core.steps import Steps
 
 if TYPE_CHECKING:
-    from prestruct_core.data.reading.read import Reading
+    from prestruct_core.data.reading.result import Reading
     from prestruct_core.project.project import Project
+
+SUFFIX = ".prestruct"
+LESSON_SUFFIX = ".toml"
+
+_saving = threading.Lock()  # an earlier save must not end after a later one
 
 
 def run_stage(name: str, project: Project) -> Steps[Project]:
@@ -18,15 +25,52 @@ def run_stage(name: str, project: Project) -> Steps[Project]:
     return (yield from getattr(stages, name)(project))
 
 
+def warm_up() -> Steps[None]:
+    from prestruct_core.project import stages
+
+    yield from stages.warm_up()
+
+
+def read(source: Path | str) -> Steps[Reading]:
+    """A file, or pasted text."""
+    from prestruct_core.data.reading.read import read_pasted, read_source
+
+    return (yield from read_source(source) if isinstance(source, Path) else read_pasted(source))
+
+
 def start_project(reading: Reading, outputs: Sequence[str]) -> Project:
-    from prestruct_core.project.stages import new_project
+    from prestruct_core.data.roles import describe_columns
+    from prestruct_core.project.project import Project, Settings
 
-    from prestruct_core.project.project import Settings
+    outputs = tuple(outputs or reading.outputs)
+    columns = describe_columns(reading.table, outputs, reading.weights, reading.ignored)
+    settings = Settings(test_rows=reading.test_rows)
+    return Project(reading.name, reading.table, columns, settings, read_options=reading.options)
 
-    return new_project(
-        reading.table,
-        tuple(outputs or reading.outputs),
-        name=reading.name,
-        weights=reading.weights,
-        settings=Settings(test_rows=reading.test_rows),
-    )
+
+def load_example(name: str | Path, own: Project | None = None) -> Project:
+    from prestruct_core.project.lessons import example_project
+
+    return example_project(name, own)
+
+
+def load(path: Path) -> Project:
+    from prestruct_core.project.file import load_project
+
+    return load_project(path)
+
+
+def save(project: Project, path: Path) -> None:
+    from prestruct_core.project.file import save_project
+
+    with _saving:
+        save_project(project, path)
+
+
+def summarise(project: Project) -> tuple[str, int, int]:
+    """The chosen structure as a formula, its network's weights, and those of all the same layers in full."""
+    from prestruct_core.discovery.describe import formula
+    from prestruct_core.project.stages import blueprint
+
+    model = project.comparison.prestructured if project.comparison else blueprint(project)
+    return formula(model.structure), model.layout.n_weights, model.layout.n_dense_weights

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from prestruct_gui import theme
 from prestruct_gui.views.common.controls import named
+from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -119,6 +120,7 @@ class FrameView(QTableView):
         self.setSortingEnabled(True)
         self.clicked.connect(self._choose)
         self.activated.connect(self._choose)
+        offer_saving(self)
         theme.on_change(self._fit_cells)
 
     @property

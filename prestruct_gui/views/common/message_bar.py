@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton
 
 from prestruct_gui.models.session import Message, describe_error
@@ -15,6 +15,8 @@ MAX_CHARACTERS = 600
 
 class MessageBar(QFrame):
     """Hidden until it has something to say."""
+
+    visibility_changed = Signal(bool)
 
     def __init__(self) -> None:
         super().__init__()
@@ -42,6 +44,7 @@ class MessageBar(QFrame):
                 self.buttons.append(button(title, "message_action", partial(self._act, action)))
                 self._actions.addWidget(self.buttons[-1])
         self.setVisible(message is not None)
+        self.visibility_changed.emit(message is not None)
 
     def show_text(self, text: str) -> None:
         self.show_message(Message(text))

@@ -18,6 +18,11 @@ class SessionView(QWidget):
     def refresh(self, changed: frozenset[str]) -> None:
         """Draw `session.project`, which is not None. These of its fields changed since the last call."""
 
+    @property
+    def behind(self) -> bool:
+        """Whether there are changes that `refresh` has not been told of yet."""
+        return bool(self._pending)
+
     def showEvent(self, event: QShowEvent) -> None:
         self._catch_up()
 

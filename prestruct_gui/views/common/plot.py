@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from prestruct_gui import theme
 from prestruct_gui.views.common.controls import named
+from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import escape
 
 MAX_LABEL = 48  # characters
@@ -34,6 +35,7 @@ class Plot(pg.PlotWidget):
             axis.setGrid(grid and 150)
             axis.setZValue(-1000)
         self.setMinimumSize(120, 90)
+        offer_saving(self)
         theme.on_change(self.restyle)
         Plot.restyle(self)
 

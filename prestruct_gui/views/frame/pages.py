@@ -1,0 +1,95 @@
+"""The window's pages, each built when it is first needed."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+
+from prestruct_core.steps import Steps
+from prestruct_gui.models.session import Session
+from prestruct_gui.views.common.controls import column
+
+
+@dataclass(frozen=True)
+class PageEntry:
+    title: str
+    module: str  # under prestruct_gui.views
+    class_name: str
+    tip: str
+
+
+PAGES = {
+    "data": PageEntry("Data", "data.page", "DataPage", "See the table, and choose what to predict"),
+    "structure": PageEntry(
+        "Structure", "structure.page", "StructurePage", "See which inputs drive which outputs"
+    ),
+    "training": PageEntry(
+        "Training", "training.page", "TrainingPage", "Train the network beside a dense one"
+    ),
+    "predict": PageEntry("Predict", "predict.page", "PredictPage", "Apply the trained network to new rows"),
+    "models": PageEntry(
+        "Models", "models_page.page", "ModelsPage", "Search models by Reconstructability Analysis"
+    ),
+    "experiments": PageEntry(
+        "Experiments", "experiments.page", "ExperimentsPage", "Run the two papers' experiments"
+    ),
+}
+MAIN_PATH = ("data", "structure", "training")
+
+
+def import_pages(names: tuple[str, ...] = MAIN_PATH) -> Steps[None]:
+    """For a job, so that the GUI thread never waits for these imports."""
+    for name in names:
+        _page_class(name)
+        yield from ()
+
+
+def _page_class(name: str) -> type:
+    return getattr(import_module(f"prestruct_gui.views.{PAGES[name].module}"), PAGES[name].class_name)
+
+
+class _Shrinking(QWidget):
+    """Once a page has wrapped text, a scroll area would give it its preferred height and not its least."""
+
+    def heightForWidth(self, width: int) -> int:
+        layout = self.layout()
+        assert layout
+        return layout.minimumHeightForWidth(width)
+
+
+class Scrolling(QScrollArea):
+    """Scroll bars appear only where the screen is too small, so the window itself never outgrows it."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self.content = content
+        holder = _Shrinking()
+        holder.setLayout(column(content))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setWidgetResizable(True)
+        self.setWidget(holder)
+
+
+class PageStack(QStackedWidget):
+    built = Signal(QWidget)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._areas: dict[str, Scrolling] = {}
+        self.name = ""
+
+    def page(self, name: str) -> Any:
+        if name not in self._areas:
+            page = _page_class(name)(self._session, self)
+            self._areas[name] = Scrolling(page)
+            self.addWidget(self._areas[name])
+            self.built.emit(page)
+        return self._areas[name].content
+
+    def show_page(self, name: str) -> None:
+        self.page(name)
+        self.name = name
+        self.setCurrentWidget(self._areas[name])

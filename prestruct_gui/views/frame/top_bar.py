@@ -1,0 +1,113 @@
+"""The tabs, the chosen structure with its weight count, and the one next step."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QTabBar
+
+from prestruct_gui import theme
+from prestruct_gui.jobs import call
+from prestruct_gui.models import work
+from prestruct_gui.models.session import NETWORK, Session
+from prestruct_gui.views.common.controls import button, column, named, row
+from prestruct_gui.views.common.text import ElidedLabel, tooltip
+from prestruct_gui.views.frame.pages import MAIN_PATH, PAGES
+
+SUMMARISED = NETWORK | {"analysis", "comparison"}
+WEIGHTS_TIP = (
+    "The weights that this structure keeps, of those that the same layers have when fully connected."
+)
+
+
+class TopBar(QFrame):
+    export_requested = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("kind", "bar")
+        self._session = session
+        self._page = ""
+        self._summary = session.runner(self, SUMMARISED)
+        self.tabs = named(QTabBar(), "pages", "Pages")
+        self.tabs.setExpanding(False)
+        self.tabs.setUsesScrollButtons(False)
+        for number, (name, entry) in enumerate(PAGES.items(), 1):
+            self.tabs.addTab(f"{number}  {entry.title}" if name in MAIN_PATH else entry.title)
+            self.tabs.setTabToolTip(number - 1, tooltip(f"{entry.tip} (Ctrl+{number})"))
+        self.formula = named(ElidedLabel(kind="heading"), "formula", "Chosen structure")
+        self.weights = named(ElidedLabel(kind="muted"), "weight_count", "Weight count")
+        for label in (self.formula, self.weights):
+            label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.next = button("", "next", self._go_on, kind="primary")
+        summary = column(None, self.formula, self.weights, None, gap=1)
+        layout = row(column(None, self.tabs, gap=0), (summary, 1), self.next, gap=14)
+        layout.setContentsMargins(6, 0, 10, 0)
+        self.setLayout(layout)
+        self.tabs.currentChanged.connect(self._choose)
+        session.changed.connect(self._follow)
+        session.stage_changed.connect(self._refresh)
+
+    def show_page(self, name: str) -> None:
+        self._page = name
+        self.tabs.setCurrentIndex(list(PAGES).index(name))
+        self._refresh()
+
+    def _choose(self, index: int) -> None:
+        if (name := list(PAGES)[index]) != self._page:
+            self._session.show_page(name)
+
+    def _follow(self, changed: frozenset[str]) -> None:
+        project = self._session.project
+        if project and project.analysis and project.structure and changed & SUMMARISED:
+            self._show_summary("", "")
+            self._summary.start(call(work.summarise, project), self._show_structure)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        session, project = self._session, self._session.project
+        if not project:
+            return
+        if not project.outputs:
+            self._show_summary("No output yet", "Mark the columns to predict")
+        elif not (project.analysis and project.structure):
+            self._show_summary("Finding the structure…" if session.stage else "No structure yet", "")
+        text, icon, enabled = self._next_step()
+        self.next.setText(text)
+        self.next.setAccessibleName(text)
+        self.next.setIcon(theme.icon(icon, "on_accent"))
+        self.next.setEnabled(enabled)
+
+    def _next_step(self) -> tuple[str, str, bool]:
+        session, project = self._session, self._session.project
+        assert project
+        if self._page == "data":
+            return "Find the structure", "arrow-right", bool(project.outputs)
+        if not project.outputs:
+            return "Choose outputs", "arrow-left", True
+        if project.comparison:
+            return "Export…", "export-variant", True
+        if session.training_wanted and self._page == "training":
+            return "Export…", "export-variant", False
+        return "Train", "play", True
+
+    def _go_on(self) -> None:
+        session, project = self._session, self._session.project
+        assert project
+        if self._page == "data":
+            session.resume()
+            session.show_page("structure")
+        elif not project.outputs:
+            session.show_page("data")
+        elif project.comparison:
+            self.export_requested.emit()
+        else:
+            session.train()
+            session.show_page("training")
+
+    def _show_structure(self, summary: tuple[str, int, int]) -> None:
+        formula, kept, full = summary
+        saved = f", {1 - kept / full:.0%} fewer" if kept < full else ""
+        self._show_summary(formula, f"{kept:,} of {full:,} weights{saved}")
+        self.weights.setToolTip(tooltip(WEIGHTS_TIP))
+
+    def _show_summary(self, formula: str, weights: str) -> None:
+        self.formula.setText(formula)
+        self.weights.setText(weights)

@@ -1,0 +1,85 @@
+"""Both networks' errors, or their hidden layers' information, epoch by epoch."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyqtgraph as pg
+
+from prestruct_core.project.results import CurvePoint
+from prestruct_gui import theme
+from prestruct_gui.views.common.plot import Plot
+
+ROLES = ("prestructured", "dense")
+MAX_POINTS = 250  # of one line: more costs frames and shows nothing
+ERROR_RANGE = (1e-12, 10.0)  # a run that diverges must not flatten the other
+Curves = Mapping[str, Sequence[CurvePoint]]  # by role
+
+
+class EpochPlot(Plot):
+    """A line for each role and field of CurvePoint, and a marker at the epoch that is being shown."""
+
+    def __init__(self, name: str, title: str, dashed_by_field: Mapping[str, bool]) -> None:
+        super().__init__(name, title)
+        self.lines = {
+            (role, field): self.add_line(colour=role, width=1 if dashed else 2, dashed=dashed)
+            for role in reversed(ROLES)
+            for field, dashed in dashed_by_field.items()
+        }
+        self._marker = pg.InfiniteLine()
+        self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
+        self.plotItem.disableAutoRange()
+
+    def show_curves(self, curves: Curves, epoch: int | None = None, live: bool = False) -> None:
+        last, values = 1, []
+        for (role, field), line in self.lines.items():
+            points = _thinned(curves[role])
+            heights = self.heights(np.array([getattr(point, field) for point in points], float))
+            # Smoothing a wide line is slow, so it waits for the end of the run.
+            line.setData(np.array([point.epoch for point in points], float), heights, antialias=not live)
+            last = max(last, points[-1].epoch if points else 0)
+            values.append(heights[np.isfinite(heights)])
+        self._marker.setVisible(epoch is not None)
+        self._marker.setPos(epoch or 0)
+        self.plotItem.setXRange(0, max(last, 10), padding=0.01)
+        self.frame_heights(np.concatenate(values))
+
+    def heights(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def frame_heights(self, heights: np.ndarray) -> None:
+        self.plotItem.setYRange(0, max(heights.max(initial=0), 0.1), padding=0.04)
+
+
+class ErrorCurves(EpochPlot):
+    """On a logarithmic axis, in percent of the error of guessing."""
+
+    def __init__(self) -> None:
+        super().__init__("curves", "Error curves", {"train_error": True, "test_error": False})
+        self.set_labels("Epoch", "Error, % of guessing")
+        self._ticks: list[tuple[float, str]] = []
+
+    def heights(self, values: np.ndarray) -> np.ndarray:
+        return np.log10(100 * np.clip(values, *ERROR_RANGE))
+
+    def frame_heights(self, heights: np.ndarray) -> None:
+        low, high = min(heights.min(initial=2), 1.7), heights.max(initial=2)
+        span = high - low
+        steps = (1,) if span > 2.2 else (1, 2, 5) if span > 0.7 else (1, 1.5, 2, 3, 5, 7)
+        decades = range(int(np.floor(low)), int(high) + 1, int(span // 6) + 1)
+        ticks = [(np.log10(step) + k, f"{step * 10.0**k:g}") for k in decades for step in steps]
+        if ticks != self._ticks:
+            self._ticks = ticks
+            self.plotItem.getAxis("left").setTicks([ticks])
+        self.plotItem.setYRange(low, high, padding=0.04)
+
+
+class InformationCurves(EpochPlot):
+    def __init__(self) -> None:
+        super().__init__("information", "Mutual information curves", {"information_bits": False})
+        self.set_labels("Epoch", "Inputs to hidden layer, bits")
+
+
+def _thinned(points: Sequence[CurvePoint]) -> Sequence[CurvePoint]:
+    if len(points) <= MAX_POINTS:
+        return points
+    return [*points[: -1 : len(points) // MAX_POINTS + 1], points[-1]]

@@ -1,0 +1,168 @@
+"""Both networks as they train, their errors, and the verdict."""
+
+from collections.abc import Mapping
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
+
+from prestruct_core.network.model import Model
+from prestruct_core.project.project import Project
+from prestruct_core.project.results import Comparison, Frame
+from prestruct_core.structure.structure import Structure
+from prestruct_gui.jobs import call
+from prestruct_gui.models.session import NETWORK, Session
+from prestruct_gui.views.common.controls import Choice, column, named, row, splitter
+from prestruct_gui.views.common.page import SessionView
+from prestruct_gui.views.common.panels import Card, EmptyState, FoldAway
+from prestruct_gui.views.common.text import ElidedLabel, Label, set_kind, tooltip
+from prestruct_gui.views.network.diagram import NetworkDiagram
+from prestruct_gui.views.training.agreement_view import AgreementView
+from prestruct_gui.views.training.curves import ROLES, ErrorCurves, InformationCurves
+from prestruct_gui.views.training.options import OptionsPanel
+from prestruct_gui.views.training.scores import ScoreTable
+from prestruct_gui.views.training.transport import Transport
+
+CURVES_TIP = (
+    "The error after each epoch, in percent of the error of always guessing the average. "
+    "Where the held-out line rises while the training line falls, the network is learning noise."
+)
+
+
+class TrainingPage(SessionView):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session, parent)
+        self._untrained: Mapping[str, Model] = {}
+        self._planner = session.runner(self, NETWORK)
+        self.transport = Transport(session)
+        self.verdict = named(Label(wrap=True), "verdict", "Verdict")
+        self.diagrams = {role: NetworkDiagram(role=role) for role in ROLES}
+        self.curves, self.information = ErrorCurves(), InformationCurves()
+        self.scores = ScoreTable()
+        self.output = Choice("output", "Output", tip="The output whose errors and predictions are shown")
+        self.agreement = AgreementView(session)
+        self.tabs = named(QTabWidget(), "results", "Results")
+        self._scores_state = EmptyState(self.scores)
+        self._banner = QFrame()
+        self._state = EmptyState(self._arrange())
+        self.setLayout(column(self._state))
+        self.transport.moved.connect(self._draw)
+        self.output.chosen.connect(self._show_output)
+
+    def _arrange(self) -> QWidget:
+        self._banner.setLayout(row(self.verdict, margin=8))
+        options = FoldAway("Network options", "network_options", Card("", OptionsPanel(self.session)))
+        options.toggle.setProperty("advanced", True)
+        self.tabs.addTab(self.agreement, "Predicted against actual")
+        self.tabs.addTab(self.information, "Mutual information")
+        networks = [
+            (Card(f"{role.capitalize()} network", self.diagrams[role], kind=role), 1) for role in ROLES
+        ]
+        key = ElidedLabel("── held out   ╌╌ training", "muted")
+        self.curves.setToolTip(tooltip(CURVES_TIP))
+        errors = splitter(
+            "training_errors",
+            (Card("Error curves", self.curves, key), 11),
+            (Card("Held-out errors", self._scores_state, self.output), 10),
+        )
+        results = splitter("training_results", (errors, 10), (Card("", self.tabs), 12), vertical=True)
+        body = splitter(
+            "training_columns", (splitter("training_networks", *networks, vertical=True), 7), (results, 12)
+        )
+        content = QWidget()
+        content.setLayout(
+            column(row((self.transport, 1), options.toggle), options.body, self._banner, (body, 1), margin=10)
+        )
+        return content
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        session, project = self.session, self.session.project
+        assert project
+        if not project.outputs:
+            self._state.show_empty(
+                "Nothing to predict yet", "Mark one or more columns as outputs on the Data page."
+            )
+            return
+        self._state.show_content()
+        if changed & {*NETWORK, "analysis"}:
+            self._untrained = {}
+            self.output.set_options({name: name for name in project.outputs})
+            self.output.setVisible(len(project.outputs) > 1)
+            if project.analysis and project.structure:
+                self._planner.start(call(_plan, project), self._take_plan)
+            if session.keep_trained and not session.training_wanted:
+                session.train()
+        self._show_output()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._draw()
+
+    def _take_plan(self, models: Mapping[str, Model]) -> None:
+        self._untrained = models
+        self._draw()
+
+    def _show_output(self) -> None:
+        comparison = self.session.project.comparison if self.session.project else None
+        scores = [s for s in comparison.scores if s.output == self.output.value] if comparison else []
+        self.scores.show_scores(scores)
+        if scores:
+            self._scores_state.show_content()
+        elif comparison:
+            self._scores_state.show_empty("No rows were held out", "Hold some out on the Data page.")
+        else:
+            self._scores_state.show_empty(
+                "", "Appear when training ends, beside a linear model and boosted trees."
+            )
+        self._draw()
+
+    def _draw(self) -> None:
+        project = self.session.project
+        if not (project and project.outputs and self.isVisible()) or self.behind:
+            return
+        frame, comparison = self.transport.frame, project.comparison
+        source = frame or comparison
+        models = {role: getattr(source, role) for role in ROLES} if source else None
+        for role, diagram in self.diagrams.items():
+            diagram.show_model((models or self._untrained).get(role), trained=models is not None)
+        self._draw_curves(frame, comparison)
+        self.agreement.show_models(
+            models, self.output.value, live=frame is not None and self.transport.playing
+        )
+        self.verdict.setText(self._state_in_words(project))
+        set_kind(self._banner, "info" if comparison else "card")
+
+    def _draw_curves(self, frame: Frame | None, comparison: Comparison | None) -> None:
+        curves = {role: getattr(comparison or self.session.history, f"{role}_curve") for role in ROLES}
+        rewound = frame and self.transport.rewound
+        epoch = max(frame.dense_point.epoch, frame.prestructured_point.epoch) if frame and rewound else None
+        live = frame is not None and (self.transport.playing or self.transport.rewound)
+        self.curves.show_curves(curves, epoch, live)
+        assert self.session.project
+        potts, tab = self.session.project.network.activation == "potts", self.tabs.indexOf(self.information)
+        if potts != self.tabs.isTabVisible(tab):
+            self.tabs.setTabVisible(tab, potts)
+            self.tabs.setCurrentIndex(tab if potts else 0)
+        if potts:
+            self.information.show_curves(curves, epoch, live)
+
+    def _state_in_words(self, project: Project) -> str:
+        if project.comparison:
+            return project.comparison.verdict
+        if self.session.stage == "compare":
+            return (
+                "Training both networks on the same rows…"
+                if self.transport.playing
+                else "Training is paused."
+            )
+        if self.session.training_wanted:
+            return "Training starts as soon as the structure is found."
+        return (
+            "Press Train to compare the prestructured network with a fully connected one, on the same rows."
+        )
+
+
+def _plan(project: Project) -> dict[str, Model]:
+    from prestruct_core.project.stages import blueprint
+
+    dense = Structure.dense(project.inputs, project.outputs)
+    return {"prestructured": blueprint(project), "dense": blueprint(project, dense)}
