@@ -126,9 +126,30 @@ def bin_column(
         codes, labels = as_labels(cells if rows is None else cells.iloc[rows])
         label_bins = _label_bins(codes, labels, weights)
         return label_bins, label_bins.code(codes, labels)
+    whole = isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iu"
+    if whole and column.edges is None and binning != "uniform":
+        stored = cells.to_numpy()
+        if few := _bin_each_integer(stored if rows is None else stored[rows], column, bins):
+            return few
     values = as_numbers(cells) if rows is None else as_numbers(cells)[rows]
     number_bins = _number_bins(values, weights, column, bins, binning)
     return number_bins, number_bins.code(values)
+
+
+def _bin_each_integer(values: np.ndarray, column: Column, bins: int) -> tuple[NumberBins, np.ndarray] | None:
+    """Codes such as 0, 1, 2 are their own bins, and need no sorting."""
+    if int(values[:50].max()) - int(values[:50].min()) >= bins:
+        return None
+    low, high = int(values.min()), int(values.max())
+    if high - low >= bins or abs(low) > 1e9:
+        return None
+    codes = values.astype(np.uint8) - np.uint8(low % 256)
+    if not all(code in codes for code in range(1, high - low)):
+        return None
+    levels = [float(level) for level in range(low, high + 1)]
+    return NumberBins(
+        tuple(level - 0.5 for level in levels[1:]), _range_labels(levels, levels, column), -1
+    ), codes
 
 
 def _label_bins(codes: np.ndarray, labels: tuple[str, ...], weights: np.ndarray | None) -> LabelBins:
@@ -159,7 +180,7 @@ def _number_bins(
 
 
 def _range_labels(lows: list[float], highs: list[float], column: Column) -> tuple[str, ...]:
-    """Each bin's least and greatest number, with enough digits to tell one bin's end from the next's start."""
+    """Each bin's least and greatest number, with enough digits to tell it from the next bin."""
     if column.kind == "time":
         starts, ends = [time_text(low) for low in lows], [time_text(high) for high in highs]
     else:

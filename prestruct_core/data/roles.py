@@ -11,7 +11,7 @@ import pandas as pd
 from prestruct_core.data.columns import Column, Kind, Role, names_with_role
 from prestruct_core.data.limits import MAX_CLASSES
 from prestruct_core.data.pooling import FEW_LABELS, RARE_ROWS
-from prestruct_core.data.values import as_labels, as_numbers, gaps, holds_times, is_counter
+from prestruct_core.data.values import as_numbers, factorized, gaps, holds_times, is_counter
 from prestruct_core.errors import UserError
 
 GLANCE = 1_000  # rows that settle most questions about a column
@@ -27,7 +27,7 @@ _CLASS = re.compile(r"class|label|category|species|type|group|cultivar|variety|d
 def describe_columns(
     table: pd.DataFrame, outputs: Iterable[str] = (), weights: str | None = None, ignored: Iterable[str] = ()
 ) -> tuple[Column, ...]:
-    """A kind and a role for every column. Constants, identifiers and free text are set aside with a reason."""
+    """A kind and a role for every column. Constants, identifiers and free text are set aside."""
     outputs = (outputs,) if isinstance(outputs, str) else tuple(outputs)
     if table.columns.has_duplicates:
         raise UserError(
@@ -161,11 +161,11 @@ def _is_whole(cells: pd.Series) -> bool:
 
 def _reason_to_set_aside(cells: pd.Series, kind: Kind) -> str:
     if kind != "nominal":
-        values = as_numbers(cells)
-        if np.fmin.reduce(values[:GLANCE], initial=np.inf) < np.fmax.reduce(values[:GLANCE], initial=-np.inf):
+        first = as_numbers(cells.iloc[:GLANCE])
+        if np.fmin.reduce(first, initial=np.inf) < np.fmax.reduce(first, initial=-np.inf):
             return ""
-        cells = pd.Series(values)
-    codes, distinct = pd.factorize(cells)
+        cells = pd.Series(as_numbers(cells))
+    codes, distinct = factorized(cells)
     counts = np.bincount(codes + 1, minlength=1)
     missing, counts = counts[0], counts[1:]
     if not len(counts):
@@ -175,7 +175,7 @@ def _reason_to_set_aside(cells: pd.Series, kind: Kind) -> str:
     if kind != "nominal":
         return ""
     rare = counts < RARE_ROWS
-    wordy = np.mean([len(label.split()) for label in as_labels(pd.Series(distinct[:50]))[1]] or 0) >= 4
+    wordy = sum(len(str(label).split()) for label in distinct[:50]) >= 4 * len(distinct[:50])
     scattered = len(counts) > FEW_LABELS and counts[rare].sum() >= 0.8 * counts.sum()
     if wordy and (scattered or (missing > counts.sum() and rare.mean() > 0.5)):
         return "Free text: sentences that seldom repeat"

@@ -19,6 +19,8 @@ def as_numbers(cells: pd.Series) -> np.ndarray:
         values = cells.to_numpy(dtype=np.float64)
     else:
         values = pd.to_numeric(cells, errors="coerce").to_numpy(dtype=np.float64, na_value=np.nan)
+    if cells.dtype.kind in "biu":
+        return values
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values) if infinite.any() else values
 
@@ -57,9 +59,18 @@ def time_text(days: float) -> str:
     return moment.removesuffix(":00").removesuffix(" 00:00")
 
 
+def factorized(cells: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Each cell's index among the values that occur, -1 for a gap; and those values, in no set order."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes = cells.array.codes.astype(np.intp)
+        if np.bincount(codes + 1, minlength=len(cells.dtype.categories) + 1)[1:].all():
+            return codes, cells.dtype.categories
+    return pd.factorize(cells)
+
+
 def as_labels(cells: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each cell's index among the sorted labels that occur, -1 for a gap; and those labels."""
-    codes, distinct = pd.factorize(cells)
+    codes, distinct = factorized(cells)
     values = distinct.tolist()
     texts = [label_text(value) for value in values]
     numeric = all(
