@@ -52,10 +52,12 @@ def describe_column(name: str, cells: pd.Series, role: Role | None = None) -> Co
     return Column(name, kind, role or ("ignored" if reason else "input"), reason)
 
 
-def with_role(column: Column, cells: pd.Series, role: Role) -> Column:
+def with_role(column: Column, table: pd.DataFrame, role: Role) -> Column:
     """The column in another role. Its kind follows, unless the user chose the kind or placed bin edges."""
-    if column.edges is None and column.kind == describe_column(column.name, cells, column.role).kind:
-        return describe_column(column.name, cells, role)
+    if column.edges is None and {column.role, role} & {"output", "weight"}:
+        cells = table[column.name]
+        if column.kind == describe_column(column.name, cells, column.role).kind:
+            return describe_column(column.name, cells, role)
     return replace(column, role=role, reason="")
 
 

@@ -1,5 +1,6 @@
 """What a file says about its own table. It travels in the table's `attrs`, so `read_table` loses nothing."""
 
+import json
 from dataclasses import asdict, dataclass, field
 
 import numpy as np
@@ -16,11 +17,13 @@ class Declared:
     first_test_row: int | None = None  # an index label, which stays right when rows are filtered or shuffled
 
     def attach(self, table: pd.DataFrame) -> None:
-        table.attrs[_KEY] = asdict(self)
+        # As text, because pandas copies `attrs` deeply each time that a column is taken.
+        table.attrs[_KEY] = json.dumps(asdict(self))
 
     @classmethod
     def of(cls, table: pd.DataFrame) -> "Declared":
-        return cls(**table.attrs.get(_KEY, {}))
+        fields = json.loads(table.attrs.get(_KEY, "{}"))
+        return cls(**fields | {"outputs": tuple(fields.get("outputs", ()))})
 
     def split(self, table: pd.DataFrame) -> tuple[np.ndarray | None, np.ndarray | None]:
         """The positions of the training and the test rows; None twice, unless there are both."""

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -66,8 +66,9 @@ def find_header(head: Sequence[Line], found: Findings) -> Header:
     if names is None:
         header = Header(("",) * body.width, 0, wide[0].number)
     else:
-        units = [line for line in wide[:start][:10] if line.number > names.number and body.holds_units(line)]
-        units = units if start < len(wide) else []
+        data_line = wide[start].number if start < len(wide) else 0
+        between = [line for line in lines if names.number < line.number < data_line]
+        units = list(takewhile(body.holds_units, between[:3]))
         above = next((line for line in lines if line.number == names.number - 1), None)
         header = Header(
             _names(names, above, body), names.number, max(names.number, *(u.number for u in units), 0) + 1

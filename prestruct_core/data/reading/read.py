@@ -48,7 +48,7 @@ def read_source(path: str | Path, options: ReadOptions = AUTOMATIC) -> Steps[Rea
         raise UserError(f"Cannot open {path}: {error.strerror or error}.") from error
     except UserError as error:
         raise UserError(f"Cannot read {path.name}. {error}") from error
-    return _with_findings(reading, path.stem, found)
+    return _with_findings(reading, path.stem, found, options)
 
 
 def read_pasted(text: str, options: ReadOptions = AUTOMATIC) -> Steps[Reading]:
@@ -61,7 +61,7 @@ def read_pasted(text: str, options: ReadOptions = AUTOMATIC) -> Steps[Reading]:
     reading = yield from _read_text(
         io.BytesIO(data), len(data), data[:START_BYTES].decode(errors="ignore"), found
     )
-    return _with_findings(reading, "Pasted table", found)
+    return _with_findings(reading, "Pasted table", found, options)
 
 
 def _read_file(path: Path, found: Findings) -> Steps[Reading]:
@@ -130,9 +130,11 @@ def _read_text(stream: BinaryIO, size: int, start: str, found: Findings) -> Step
     return (yield from read_delimited(stream, size, start, found))
 
 
-def _with_findings(reading: Reading, name: str, found: Findings) -> Reading:
+def _with_findings(reading: Reading, name: str, found: Findings, given: ReadOptions) -> Reading:
     notes = [*found.notes, *reading.notes]
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"And {len(notes) - MOST_NOTES:,} more notes like these."]
     options = replace(reading.options, decimal=found.decimal, day_first=found.day_first)
-    return replace(reading, name=name, notes=tuple(notes), doubts=tuple(found.doubts), options=options)
+    return replace(
+        reading, name=name, notes=tuple(notes), doubts=tuple(found.doubts), options=options, given=given
+    )

@@ -61,6 +61,7 @@ class Reading:
     name: str = ""
     notes: tuple[str, ...] = ()  # what was skipped or mended
     options: ReadOptions = field(default_factory=ReadOptions)  # as understood; None where one does not apply
+    given: ReadOptions = field(default_factory=ReadOptions)  # the user's own
     doubts: tuple[Doubt, ...] = ()  # with any, the table is a guess that the user has to confirm
     head: tuple[Line, ...] = ()
     sheets: tuple[str, ...] = ()
