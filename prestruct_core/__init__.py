@@ -7,6 +7,7 @@ _HOMES = {
     "read_table": "data.reading.read",
     "transmission": "information.transmission",
     "search_models": "structure.search",
+    "score_models": "structure.scores",
     "Structure": "structure.structure",
     "PrestructuredRegressor": "estimators",
     "PrestructuredClassifier": "estimators",

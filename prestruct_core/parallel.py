@@ -1,9 +1,9 @@
 """Spreading work over the cores. Results come in order and never depend on how many cores there are."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from collections import deque
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar

@@ -1,5 +1,6 @@
 """How columns become a network's input features and output units, and back."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.values import GAP, as_labels, as_numbers
+
+CHUNK_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -47,11 +50,27 @@ class Target:
     column: str
     labels: tuple[str, ...] = ()
     mean: float = 0.0
-    scale: float = 1.0
+    scale: float = 1.0  # 0 for a constant
+    guess: tuple[float, ...] = (0.0,)  # the best constant prediction, by unit: for classes, their shares
 
     @property
     def width(self) -> int:
         return len(self.labels) or 1
+
+    def encode(self, cells: pd.Series) -> np.ndarray:
+        """Units by rows: the scaled number or the one-hot class, with NaN for a gap."""
+        if not self.labels:
+            return ((as_numbers(cells) - self.mean) / (self.scale or 1))[None]
+        codes, labels = as_labels(cells)
+        matches = np.array(self.labels, object)[:, None] == np.array(labels, object)
+        return np.hstack([matches, np.full((self.width, 1), np.nan)], dtype=np.float32)[:, codes]
+
+    def activate(self, units: np.ndarray) -> np.ndarray:
+        """Predictions on the scale of `encode`, from the network's units by rows."""
+        if not self.labels:
+            return units
+        odds = np.exp(units - units.max(axis=0))
+        return odds / odds.sum(axis=0)
 
 
 @dataclass(frozen=True)
@@ -62,6 +81,7 @@ class Range:
     low: float
     median: float
     high: float
+    steps: tuple[float, ...] = ()  # values that cut the rows into equal shares, ends included
 
 
 @dataclass(frozen=True)
@@ -89,46 +109,53 @@ class Encoding:
         named = ([f"{t.column} = {label}" for label in t.labels] or [t.column] for t in self.targets)
         return tuple(name for names in named for name in names)
 
-    def encode_inputs(self, table: pd.DataFrame, columns: tuple[str, ...] | None = None) -> np.ndarray:
-        """Features by rows, as float32. Those of other columns than `columns` are 0."""
-        encoded = np.zeros((len(self.features), len(table)), np.float32)
-        for column in self.features_of if columns is None else columns:
-            indices = self.features_of[column]
-            if isinstance(self.features[indices[0]], LabelFeature):
-                codes, labels = as_labels(table[column])
-            else:
-                numbers = as_numbers(table[column])
-                gaps = np.isnan(numbers)
-            for i in indices:
-                match self.features[i]:
-                    case NumberFeature(knots=knots, values=values, gap_value=gap_value):
-                        encoded[i] = np.where(gaps, gap_value, np.interp(numbers, knots, values))
-                    case GapFeature():
-                        encoded[i] = gaps
-                    case LabelFeature(labels=members):
-                        encoded[i] = pd.Index([*labels, GAP]).isin(members)[codes]
+    def encode_column(self, column: str, cells: pd.Series) -> np.ndarray:
+        """One input's features by rows, as float32."""
+        features = [self.features[i] for i in self.features_of[column]]
+        encoded = np.empty((len(features), len(cells)), np.float32)
+        if isinstance(features[0], LabelFeature):
+            codes, labels = as_labels(cells)
+            index = {label: i for i, label in enumerate((*labels, GAP))}
+        else:
+            numbers = as_numbers(cells)
+            gaps = np.isnan(numbers)
+        for row, feature in zip(encoded, features, strict=True):
+            match feature:
+                case NumberFeature(knots=knots, values=values, gap_value=gap_value):
+                    row[:] = np.interp(numbers, knots, values)
+                    row[gaps] = gap_value
+                case GapFeature():
+                    row[:] = gaps
+                case LabelFeature(labels=members):
+                    chosen = np.zeros(len(index), bool)
+                    chosen[[index[label] for label in members if label in index]] = True
+                    row[:] = chosen[codes]
         return encoded
 
+    def encode_inputs(self, table: pd.DataFrame, columns: tuple[str, ...] | None = None) -> np.ndarray:
+        """Features by rows. Those of other columns than `columns` are 0."""
+        encoded = np.zeros((len(self.features), len(table)), np.float32)
+        for column in self.features_of if columns is None else columns:
+            encoded[list(self.features_of[column])] = self.encode_column(column, table[column])
+        return encoded
+
+    def encode_chunks(
+        self, table: pd.DataFrame, columns: tuple[str, ...], rows: np.ndarray | None = None
+    ) -> Iterator[np.ndarray]:
+        """`encode_inputs` for all rows or for `rows`, a bounded number at a time; at least one chunk."""
+        table, size = table[list(columns)], max(CHUNK_CELLS // max(len(self.features), 1), 5000)
+        for begin in range(0, max(len(table if rows is None else rows), 1), size):
+            chunk = slice(begin, begin + size)
+            yield self.encode_inputs(table.iloc[chunk if rows is None else rows[chunk]], columns)
+
     def encode_outputs(self, table: pd.DataFrame) -> np.ndarray:
-        """Units by rows, as float32: scaled numbers and one-hot classes, with NaN for a gap."""
-        units = []
-        for target in self.targets:
-            if target.labels:
-                codes, labels = as_labels(table[target.column])
-                cells = np.array([*labels, GAP], dtype=object)
-                units += [np.where(codes < 0, np.nan, (cells == label)[codes]) for label in target.labels]
-            else:
-                units.append((as_numbers(table[target.column]) - target.mean) / target.scale)
-        return np.array(units, np.float32)
+        """Output units by rows, as float32."""
+        return np.vstack([target.encode(table[target.column]) for target in self.targets]).astype(np.float32)
 
     def decode_outputs(self, units: np.ndarray) -> dict[str, np.ndarray]:
         """Numbers in the user's units, shaped (rows,), and class probabilities, shaped (rows, labels)."""
         decoded = {}
         for target in self.targets:
-            values = units[list(self.units_of[target.column])].astype(np.float64).T
-            if target.labels:
-                odds = np.exp(values - values.max(axis=1, keepdims=True))
-                decoded[target.column] = odds / odds.sum(axis=1, keepdims=True)
-            else:
-                decoded[target.column] = target.mean + target.scale * values[:, 0]
+            values = target.activate(units[list(self.units_of[target.column])].astype(np.float64))
+            decoded[target.column] = values.T if target.labels else target.mean + target.scale * values[0]
         return decoded

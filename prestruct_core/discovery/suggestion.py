@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from prestruct_core.structure.structure import Link, Structure
+from prestruct_core.network.options import Style
+from prestruct_core.structure.structure import Link, Relation, Structure
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class Suggestion:
     path: tuple[Move, ...]  # from the starting structure to the suggested one
     shares: tuple[Share, ...] = ()
     dropped: tuple[Dropped, ...] = ()
+    sizes: tuple[tuple[Relation, int], ...] = ()  # hidden units that a smooth network needs for each block
+    style: Style = "smooth"
+    dense_style: Style | None = None  # None until it has been tried
+    coverage: str = ""  # what was left out, when the search could not be exhaustive
 
     @property
     def structure(self) -> Structure:

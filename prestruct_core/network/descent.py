@@ -72,11 +72,11 @@ class Descent:
         """Shuffled passes over the rows. Returns each batch's mean loss before its update: (passes, batches)."""
         losses = np.empty((passes, -(-len(self._order) // self.engine.batch)))
         if isinstance(self.rule, Adam) or self.rule.tolerance == np.inf:
-            self._descend(losses)
+            self._descend(losses, self._order)
             return losses
         for sweep in range(passes):
             before = self.parameters.copy()
-            self._descend(losses[sweep : sweep + 1])
+            self._descend(losses[sweep : sweep + 1], self._order)
             loss = losses[sweep].sum()
             if loss < self._best[0]:
                 # One batch measures the weights that it started from; several, mostly later ones.
@@ -90,8 +90,13 @@ class Descent:
         self._state[[1, 4]] = 0
         self._state[2:4] *= 0.5
 
-    def _descend(self, losses: np.ndarray) -> None:
+    def run_sample(self, size: int, rng: np.random.Generator) -> None:
+        """Part of a pass, for tables on which a whole one takes too long to wait for."""
+        sample = self._order[rng.integers(len(self._order), size=size)]
+        self._descend(np.empty((1, -(-size // self.engine.batch))), sample)
+
+    def _descend(self, losses: np.ndarray, order: np.ndarray) -> None:
         rule = kernels.ADAM if isinstance(self.rule, Adam) else kernels.DELTA_BAR_DELTA
         constants = np.array(list(vars(self.rule).values()), float)
         arrays = self._state, self.decay, self._clock, losses
-        kernels.descend(self.engine.work, self.parameters, self.rows, self._order, rule, constants, *arrays)
+        kernels.descend(self.engine.work, self.parameters, self.rows, order, rule, constants, *arrays)

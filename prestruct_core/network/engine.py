@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.linalg.blas import ssyrk
 
 from prestruct_core.network import kernels
 from prestruct_core.network.layout import Activation, Layout
@@ -13,7 +12,9 @@ Loss = Literal["squared", "cross-entropy", "logistic-squared"]
 Head = tuple[int, Loss]  # an output: how many units it has, and its loss
 
 
-def pack_rows(features: np.ndarray, targets: np.ndarray, heads: Sequence[Head], weights: np.ndarray) -> np.ndarray:
+def pack_rows(
+    features: np.ndarray, targets: np.ndarray, heads: Sequence[Head], weights: np.ndarray
+) -> np.ndarray:
     """Features and targets, each shaped (count, rows), as the rows that an `Engine` learns from.
 
     A row ends with a weight for each output, which is 0 where that target is NaN.
@@ -32,7 +33,9 @@ class Engine:
     A Potts network's loss also has `penalty` times the mutual information of each batch, times its rows.
     """
 
-    def __init__(self, layout: Layout, heads: Sequence[Head] = (), batch: int = 256, penalty: float = 0) -> None:
+    def __init__(
+        self, layout: Layout, heads: Sequence[Head] = (), batch: int = 256, penalty: float = 0
+    ) -> None:
         self.layout, self.heads, self.batch = layout, tuple(heads), batch
         patches, wiring = [], []
         for patch in layout.patches:
@@ -51,10 +54,12 @@ class Engine:
             np.array(table, np.int64).reshape(-1, 3),
             get_args(Activation).index(layout.activation),
             np.float32(penalty),
+            np.ones(len(heads), np.float32),
             *(np.zeros((n, batch), np.float32) for n in (*heights, layout.n_targets, layout.n_targets)),
             np.zeros(batch, np.float32),
             np.zeros(len(heads) + 1),
         )
+        self.precisions = self.work.precisions  # set in place: a factor on each output's squared loss
         self._part = np.zeros(layout.n_parameters, np.float32)
 
     def forward(self, parameters: np.ndarray, features: np.ndarray) -> np.ndarray:
@@ -83,21 +88,25 @@ class Engine:
         self.gradient(parameters, rows)
         return float(self.work.losses[-1] / rows[:, -len(self.heads)].sum())
 
-    def curvature(self, parameters: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each output's summed loss; the gradient; and the Gauss-Newton matrix, in its lower triangle."""
+    def curvature(
+        self, parameters: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each output's summed loss; the gradient; and the Gauss-Newton matrix."""
         self.work.losses[:] = 0
         size, parameters = len(parameters), _floats(parameters)
-        gradient, matrix = np.zeros(size), np.zeros((size, size), np.float32, order="F")
+        gradient, matrix = np.zeros(size), np.zeros((size, size))
         jacobian = np.empty((size, self.batch), np.float32)
         for begin in range(0, len(rows), self.batch):
             self._add(parameters, rows[begin : begin + self.batch], None, gradient)
             for head, (first, count, _) in enumerate(self.work.heads.tolist()):
                 for unit in range(first, first + count):
                     kernels.fill_jacobian(self.work, parameters, unit, head, jacobian)
-                    ssyrk(1.0, jacobian.T, 1.0, matrix, trans=1, lower=1, overwrite_c=1)
+                    matrix += jacobian @ jacobian.T
         return self.work.losses[:-1].copy(), gradient, matrix
 
-    def _add(self, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None, total: np.ndarray) -> None:
+    def _add(
+        self, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None, total: np.ndarray
+    ) -> None:
         order = np.arange(len(rows)) if order is None else order
         kernels.add_gradient(self.work, _floats(parameters), rows, order, self._part, total)
 

@@ -32,6 +32,7 @@ class Work(NamedTuple):
     heads: np.ndarray  # for each output: first unit, units, loss
     activation: int
     penalty: np.float32
+    precisions: np.ndarray  # a factor on each output's squared loss
     batch: np.ndarray  # features, then targets, then each output's row weights
     nodes: np.ndarray
     deltas: np.ndarray
@@ -88,7 +89,9 @@ def _softmax(values: np.ndarray, first: int, count: int, spare: np.ndarray) -> N
 
 
 @helper(_nrt=True)
-def _mix_large(out: np.ndarray, to: int, n_to: int, of: int, n_of: int, weights: np.ndarray, back: bool) -> None:
+def _mix_large(
+    out: np.ndarray, to: int, n_to: int, of: int, n_of: int, weights: np.ndarray, back: bool
+) -> None:
     if back:
         np.dot(weights[: n_to * n_of].reshape(n_of, n_to).T, out[of : of + n_of], out[to : to + n_to])
     else:
@@ -167,7 +170,7 @@ def _score(work: Work) -> None:
         first, count, loss = heads[h, 0], heads[h, 1], heads[h, 2]
         weight = len(batch) - len(heads) + h
         target = len(batch) - len(heads) - len(outputs) + first
-        total = ZERO
+        total, precision = ZERO, work.precisions[h]
         if loss == CROSS_ENTROPY:
             _softmax(outputs, first, count, work.spare)
             for k in range(count):
@@ -182,8 +185,9 @@ def _score(work: Work) -> None:
             for r in range(width):
                 y = outputs[first, r]
                 error = y - batch[target, r]
-                slopes[first, r] = batch[weight, r] * error * (ONE if loss == SQUARED else y * (ONE - y))
-                total += HALF * batch[weight, r] * error * error
+                slope = precision * batch[weight, r] * error
+                slopes[first, r] = slope if loss == SQUARED else slope * y * (ONE - y)
+                total += HALF * slope * error
         work.losses[h] += total
 
 
@@ -294,7 +298,12 @@ def predict(work: Work, parameters: np.ndarray, features: np.ndarray, out: np.nd
 
 @kernel
 def add_gradient(
-    work: Work, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray, part: np.ndarray, total: np.ndarray
+    work: Work,
+    parameters: np.ndarray,
+    rows: np.ndarray,
+    order: np.ndarray,
+    part: np.ndarray,
+    total: np.ndarray,
 ) -> None:
     """Add the rows' losses to the work's and, unless `total` is empty, their gradient to it."""
     for begin in range(0, len(order), work.batch.shape[1]):
@@ -326,7 +335,7 @@ def fill_jacobian(work: Work, parameters: np.ndarray, unit: int, head: int, jaco
                 slopes[t, r] = -root * outputs[t, r]
             slopes[unit, r] += root
         else:
-            slopes[unit, r] = np.sqrt(w)
+            slopes[unit, r] = np.sqrt(w * work.precisions[head])
     _backward(work, parameters, ZERO)
     for p in range(len(patches)):
         at, source, sources = patches[p, 0], patches[p, 1], patches[p, 2]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.encoding import Encoding
+from prestruct_core.errors import UserError
 from prestruct_core.network.layout import Layout
 from prestruct_core.structure.structure import Structure
 
@@ -48,5 +49,25 @@ class Model:
         """
         from prestruct_core.network.engine import Engine
 
-        features = self.encoding.encode_inputs(table, self.structure.used_inputs)
-        return self.encoding.decode_outputs(Engine(self.layout).forward(self.parameters, features))
+        engine = Engine(self.layout)
+        units = [
+            engine.forward(self.parameters, features)
+            for features in self.encoding.encode_chunks(table, self.structure.used_inputs)
+        ]
+        return self.encoding.decode_outputs(np.hstack(units))
+
+    def sample(self, table: pd.DataFrame, seed: int) -> dict[str, np.ndarray]:
+        """A Potts network's outputs when each block draws one unit for each row; `predict` is their mean."""
+        if self.layout.activation != "potts":
+            raise UserError("Only a Potts network has sampled outputs.")
+        hidden, last = self.layers()
+        rng, units = np.random.default_rng(seed), []
+        for features in self.encoding.encode_chunks(table, self.structure.used_inputs):
+            # The largest of the summed inputs plus Gumbel noise is a draw from their softmax.
+            drive = features.T @ hidden.weights + hidden.biases
+            drive += rng.gumbel(size=drive.shape)
+            total = np.tile(last.biases, (len(drive), 1))
+            for patch in self.layout.patches[::2]:
+                total += last.weights[patch.sinks[drive[:, patch.sinks].argmax(axis=1)]]
+            units.append(total.T)
+        return self.encoding.decode_outputs(np.hstack(units))

@@ -6,9 +6,13 @@ from typing import Any, Literal
 import pandas as pd
 
 from prestruct_core.data.columns import Column, names_with_role
+from prestruct_core.data.examples import Recipe
+from prestruct_core.data.reading.result import ReadOptions
 from prestruct_core.discovery.suggestion import Constraints, Suggestion
 from prestruct_core.network.options import NetworkOptions
+from prestruct_core.project.guide import Guide
 from prestruct_core.project.results import Analysis, Comparison
+from prestruct_core.structure.search_options import ModelSearch
 from prestruct_core.structure.structure import Relation, Structure
 
 
@@ -38,6 +42,10 @@ class Project:
     chosen: Structure | None = None  # None follows the suggestion
     sizes: tuple[tuple[Relation, int], ...] = ()  # hidden units of the blocks that the user resized
     network: NetworkOptions = field(default_factory=NetworkOptions)
+    read_options: ReadOptions | None = None  # its gap codes hold for new rows too
+    recipe: Recipe | None = None  # of a generated table
+    guide: Guide | None = None
+    search: ModelSearch | None = None
     analysis: Analysis | None = None
     suggestion: Suggestion | None = None
     comparison: Comparison | None = None
@@ -67,6 +75,7 @@ class Project:
         other_method = replace(new.settings, method=self.settings.method, alpha=self.settings.alpha)
         data = new.table is not self.table or new.columns != self.columns or other_method != self.settings
         search = data or new.settings != self.settings or new.constraints != self.constraints
-        new = replace(new, analysis=None if data else new.analysis, suggestion=None if search else new.suggestion)
+        new = replace(new, analysis=None, search=None) if data else new
+        new = replace(new, suggestion=None) if search else new
         network = (new.structure, new.sizes, new.network) != (self.structure, self.sizes, self.network)
         return replace(new, comparison=None) if search or network else new

@@ -24,7 +24,7 @@ class Analysis:
 class CurvePoint:
     """Errors after an epoch, as a share of the error of always guessing the training mean or frequencies."""
 
-    epoch: int
+    epoch: float  # passes over the rows, or iterations
     train_error: float
     test_error: float
     information_bits: float | None = None  # Potts networks: between the inputs and the hidden layer
@@ -63,3 +63,4 @@ class Comparison:
     prestructured_curve: tuple[CurvePoint, ...]
     scores: tuple[Score, ...]
     verdict: str
+    methods: tuple[str, str] = ("", "")  # how the dense and the prestructured network were trained

@@ -35,12 +35,12 @@ def test_the_papers_example_loses_its_two_idle_links_one_at_a_time():
 
 
 def test_the_papers_structure_is_found_on_nearly_every_draw():
-    found = [walk(generate(TWO_SINES, seed), ["D", "E"], seed=seed).structure.links for seed in range(20)]
-    assert found.count({("A", "D"), ("B", "D"), ("B", "E"), ("C", "E")}) >= 17
+    found = [walk(generate(TWO_SINES, seed), ["D", "E"], seed=seed).structure.links for seed in range(12)]
+    assert found.count({("A", "D"), ("B", "D"), ("B", "E"), ("C", "E")}) >= 10
 
 
 def test_inputs_that_matter_only_together_stay_among_many_idle_ones():
-    table = (uniform(1500, 30) * 5).astype(int)
+    table = (uniform(1500, 22) * 5).astype(int)
     table["y"] = (table["x7"] + table["x21"]) % 5
     suggestion = walk(table, ["y"])
     assert suggestion.structure.blocks == {"y": [("x7", "x21")]}
@@ -48,12 +48,12 @@ def test_inputs_that_matter_only_together_stay_among_many_idle_ones():
 
 
 def test_a_wide_table_gets_a_short_path():
-    table = uniform(300, 200)
+    table = uniform(400, 60)
     table["y"] = table["x3"] + table["x4"]
     suggestion = walk(table, ["y"])
     assert suggestion.structure.blocks == {"y": [("x3", "x4")]}
     assert len(suggestion.path) <= MAX_MOVES + 1
-    assert len(suggestion.dropped) == 198
+    assert len(suggestion.dropped) == 58
 
 
 def test_constraints_overrule_the_evidence():

@@ -1,0 +1,144 @@
+"""Finding a structure with no settings: a stepwise search for terms, then a contest between networks."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from prestruct_core.discovery.additive import AdditiveModel
+from prestruct_core.discovery.basis import Basis
+from prestruct_core.discovery.contest import Entry, Sizes, coarser_structures, hold_contest, winners
+from prestruct_core.discovery.describe import listed
+from prestruct_core.discovery.reasons import why_dropped
+from prestruct_core.discovery.suggestion import Constraints, Move, Suggestion
+from prestruct_core.discovery.terms import Change, TermSearch
+from prestruct_core.network.dataset import Dataset
+from prestruct_core.network.trials import Trials
+from prestruct_core.parallel import one_blas_thread
+from prestruct_core.steps import Progress, Steps
+from prestruct_core.structure.structure import Structure
+
+SEARCH_ROWS = 10_000
+SEARCH_CELLS = 20_000_000
+MERGES = {
+    "cliques": "Inputs that act together in every pair share one block",
+    "components": "Overlapping blocks become one",
+    "union": "The chosen inputs share one block",
+    "dense": "All inputs share one block",
+}
+
+
+def discover(data: Dataset, constraints: Constraints, seed: int) -> Steps[Suggestion]:
+    """Yields the best `Suggestion` so far after each change."""
+    with one_blas_thread():
+        basis = yield from _basis(data, seed)
+        suggestion = yield from _search(basis, constraints, len(data))
+        trials = Trials(data, seed)
+        if trials.possible:
+            allowed = Structure.dense(data.inputs, data.outputs).links - constraints.forbidden
+            everything = Structure.from_links(data.inputs, data.outputs, allowed)
+            entries = yield from hold_contest(
+                trials, coarser_structures(suggestion.structure, everything), suggestion.sizes
+            )
+            suggestion = _after_contest(suggestion, entries, knows_dense=not constraints.forbidden)
+        dropped = []
+        for output, blocks in suggestion.structure.blocks.items():
+            forbidden = {name for name, out in constraints.forbidden if out == output}
+            dropped += why_dropped(basis, output, {name for block in blocks for name in block}, forbidden)
+            yield Progress("Explaining the dropped inputs")
+    return replace(suggestion, dropped=tuple(dropped))
+
+
+def search_blocks(data: Dataset, constraints: Constraints, seed: int) -> Steps[Suggestion]:
+    """The stepwise search alone, which trains no network."""
+    return (yield from _search((yield from _basis(data, seed)), constraints, len(data)))
+
+
+def _basis(data: Dataset, seed: int) -> Steps[Basis]:
+    basis = Basis(data.at_most(min(SEARCH_ROWS, SEARCH_CELLS // len(data.inputs)), seed))
+    yield from basis.fill()
+    return basis
+
+
+def _search(basis: Basis, constraints: Constraints, all_rows: int) -> Steps[Suggestion]:
+    inputs, outputs = basis.data.inputs, basis.data.outputs
+    structure = Structure.from_links(inputs, outputs, constraints.required)
+    structure = Structure.from_blocks(
+        inputs, {o: [[n] for b in bs for n in b] for o, bs in structure.blocks.items()}
+    )
+    start = "Start with the links that you require." if constraints.required else "Start with no links."
+    path, models, covered = [Move(structure, start)], {}, {}
+    yield Suggestion(tuple(path))
+    for done, output in enumerate(outputs):
+        required = [i for i, name in enumerate(inputs) if (name, output) in constraints.required]
+        allowed = np.array([(name, output) not in constraints.forbidden for name in inputs], bool)
+        model = models[output] = AdditiveModel(basis, output)
+        search = TermSearch(model, allowed, required, len(outputs))
+        for step in search.run():
+            if not isinstance(step, Change):
+                yield Progress(
+                    f"Searching for the structure of {output}", done / len(outputs) if done else None
+                )
+                continue
+            sets = [*model.terms, *((index,) for index in required)]
+            structure = structure.with_blocks(output, ([inputs[i] for i in indices] for indices in sets))
+            if structure != path[-1].structure:
+                path.append(Move(structure, _evidence(step, [inputs[i] for i in step.inputs], output)))
+                yield Suggestion(tuple(path))
+        covered |= search.covered
+    notes = [
+        f"{'Pairs' if size == 2 else 'Triples'} were screened among the {count:,} most promising of "
+        f"{len(inputs):,} inputs, and wherever they extend a block."
+        for size, count in sorted(covered.items())
+    ]
+    if len(basis.data) < all_rows:
+        notes.insert(
+            0, f"The search used {len(basis.data):,} of the {all_rows:,} training rows, drawn at random."
+        )
+    return Suggestion(tuple(path), sizes=_sizes(structure, models, all_rows), coverage=" ".join(notes))
+
+
+def _evidence(change: Change, names: list[str], output: str) -> str:
+    subject = f"{listed(names)} together" if names[1:] else names[0]
+    if change.added:
+        return f"Add {subject} → {output}: {change.bits:.3f} bits more for each row, beyond chance."
+    return f"Remove {subject} → {output}: beside the others, chance could give its {change.bits:.3f} bits."
+
+
+def _sizes(structure: Structure, models: dict[str, AdditiveModel], rows: int) -> Sizes:
+    """Units for each block, from how many functions the search needed to describe it."""
+    sizes = []
+    for relation in structure.relations:
+        members = {structure.inputs.index(name) for name in relation.inputs}
+        terms = (item for output in relation.outputs for item in models[output].terms.items())
+        functions = sum(len(term.levels) for indices, term in terms if members.issuperset(indices))
+        if len(members) == 1:
+            units = min(1 + functions, 7) if rows > 200 else min(2 + functions // 3, 4)
+        else:
+            units = min(round(2 * len(members) + 1 + functions / 4), 14 * len(relation.outputs))
+        sizes.append((relation, units + (2 if rows > 5000 else 0)))
+    return tuple(sizes)
+
+
+def _after_contest(suggestion: Suggestion, entries: Iterable[Entry], knows_dense: bool) -> Suggestion:
+    entries = list(entries)
+    path, won = list(suggestion.path), winners(entries)
+    for output, entry in won.items():
+        structure = path[-1].structure.with_blocks(output, entry.structure.blocks[output])
+        if structure != path[-1].structure:
+            found = next(other for other in entries if other.style == entry.style)
+            change = entry.errors[output].sum() / found.errors[output].sum() - 1
+            evidence = (
+                f"{MERGES[entry.name]} for {output}: the cross-validated error changes by {change:+.0%}."
+            )
+            path.append(Move(structure, evidence))
+    style = next(iter(won.values())).style
+    dense = min((entry for entry in entries if entry.name == "dense"), key=lambda entry: entry.total)
+    sizes = tuple(size for size in suggestion.sizes if size[0] in path[-1].structure.relations)
+    return replace(
+        suggestion,
+        path=tuple(path),
+        sizes=sizes if style == "smooth" else (),
+        style=style,
+        dense_style=dense.style if knows_dense else None,
+    )
