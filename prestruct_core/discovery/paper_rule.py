@@ -43,7 +43,7 @@ def walk_down(
     limit = significance_limit(alpha, len(inputs) * len(outputs))
     alone = table[table["inputs"].map(len) == 1].sort_values(["p_value", "bits"], ascending=[True, False])
     evidence = {(row.inputs[0], row.output): (row.bits, row.p_value) for row in alone.itertuples()}
-    partners = yield from _partners(table, alpha, 2 * math.log(2) * _rows(binned))
+    partners = yield from _partners(table, len(inputs), limit, 2 * math.log(2) * _rows(binned))
     kept = {output: dict.fromkeys(name for name, fed in evidence if fed == output) for output in outputs}
     path = [Move(Structure.dense(inputs, outputs), "Start with every input linked to every output.")]
     dropped: list[Dropped] = []
@@ -90,8 +90,10 @@ def _rows(binned: Binned) -> float:
     return binned.codes.shape[1] if binned.weights is None else binned.weights.sum()
 
 
-def _partners(table: pd.DataFrame, alpha: float, per_bit: float) -> Steps[dict[Link, list[tuple[str, ...]]]]:
-    """For each link, the inputs beside which it adds most, if that stands out among all the scanned sets."""
+def _partners(
+    table: pd.DataFrame, inputs: int, limit: float, per_bit: float
+) -> Steps[dict[Link, list[tuple[str, ...]]]]:
+    """For each link, the inputs beside which it adds most, if that stands out among all such choices."""
     figures = np.vstack([table[["bits", "df", "chance_bits"]].to_numpy(float), np.zeros(3)])
     places = {key: i for i, key in enumerate(zip(table["inputs"], table["output"], strict=True))}
     additions = []
@@ -104,7 +106,8 @@ def _partners(table: pd.DataFrame, alpha: float, per_bit: float) -> Steps[dict[L
             yield Progress("Looking for inputs that matter only together")
     bits, df, chance = (figures[[a[0] for a in additions]] - figures[[a[1] for a in additions]]).T
     p_values = corrected_tail(bits * per_bit, df, chance * per_bit)
-    notable = np.flatnonzero(p_values <= significance_limit(alpha, len(additions)))
+    choices = [math.comb(inputs - 1, size) for size in range(USUAL_ORDER)]
+    notable = np.flatnonzero(p_values * [choices[len(a[3])] for a in additions] <= limit / 2)
     return {additions[i][2]: [additions[i][3]] for i in notable[np.argsort(-p_values[notable])]}
 
 
@@ -122,14 +125,14 @@ def _strongest(binned: Binned, kept: dict[str, None], name: str) -> tuple[str, .
 def _test(
     binned: Binned, link: Link, given: Sequence[str], limit: float, seed: int, progress: Progress
 ) -> Steps[ConditionalTest]:
-    """Shuffle ten times more for as long as few shuffles do as well as the data and the limit is finer."""
-    shuffles = 20 if limit < 1e-3 else 200
+    """Shuffle more while few shuffles do as well as the data, until p could fall below the limit."""
+    shuffles, enough = 20 if limit < 1e-3 else 200, min(math.ceil(1 / limit), MAX_PERMUTATIONS)
     while True:
         steps = conditional_steps(binned, *link, given, permutations=shuffles - 1, seed=seed)
         test = yield from _reporting(progress, steps)
-        if test.p_value * shuffles > 4.5 or shuffles >= min(10 / limit, MAX_PERMUTATIONS):
+        if test.p_value * shuffles > 4.5 or shuffles >= enough:
             return test
-        shuffles *= 10
+        shuffles = min(shuffles * 10, enough)
 
 
 def _reporting(progress: Progress, steps: Steps[ConditionalTest]) -> Steps[ConditionalTest]:

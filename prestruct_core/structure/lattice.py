@@ -73,16 +73,23 @@ def substitute(lattice: Lattice, stand_ins: Mapping[Structure, Structure]) -> La
     return Lattice(levels, tuple(dict.fromkeys(edges)))
 
 
-def local_lattice(path: Sequence[Structure], chosen: Structure, toggles: Iterable[Link]) -> Lattice:
-    """A path, the chosen structure, and the neighbours that each add or remove one of the given links."""
+def local_lattice(
+    path: Sequence[Structure], chosen: Structure, toggles: Iterable[Link], width: int
+) -> Lattice:
+    """A path, the chosen structure, and neighbours that each add or remove one of the given links.
+
+    Neighbours are taken in order, until their level has `width` nodes.
+    """
     ranks = sorted({_complexity(node) for node in (*path, chosen)})
     levels = {node: ranks.index(_complexity(node)) for node in (*path, chosen)}
     edges = [(a, b) if levels[a] > levels[b] else (b, a) for a, b in pairwise(path) if a != b]
     links = chosen.links
     for link in toggles:
         neighbour = toggle_link(chosen, link)
-        levels.setdefault(neighbour, levels[chosen] + (-1 if link in links else 1))
-        edges.append((chosen, neighbour) if link in links else (neighbour, chosen))
+        level = levels[chosen] + (-1 if link in links else 1)
+        if neighbour in levels or list(levels.values()).count(level) < width:
+            levels.setdefault(neighbour, level)
+            edges.append((chosen, neighbour) if link in links else (neighbour, chosen))
     return Lattice(levels, tuple(dict.fromkeys(edges)))
 
 

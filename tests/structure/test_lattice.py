@@ -48,7 +48,7 @@ def test_a_lattice_too_large_to_list_is_refused():
 def test_neighbours_lie_one_level_above_and_below_the_chosen_structure():
     dense = Structure.dense("ABC", "DE")
     path = [dense, dense.without_link("C", "D"), PAPER]
-    lattice = local_lattice(path, PAPER, [("A", "D"), ("A", "E"), ("C", "D")])
+    lattice = local_lattice(path, PAPER, [("A", "D"), ("A", "E"), ("C", "D"), ("B", "D"), ("B", "E")], 2)
     level = lattice.levels[PAPER]
     assert lattice.levels == {
         dense: level + 2,
@@ -56,8 +56,9 @@ def test_neighbours_lie_one_level_above_and_below_the_chosen_structure():
         dense.without_link("A", "E"): level + 1,
         PAPER: level,
         PAPER.without_link("A", "D"): level - 1,
+        PAPER.without_link("B", "D"): level - 1,
     }
-    assert len(lattice.edges) == 4
+    assert len(lattice.edges) == 5
 
 
 def test_arranging_uncrosses_edges():

@@ -61,6 +61,13 @@ class LatticeCanvas(Figure):
         self._chosen, self._path, self._badges = chosen, path, badges or {}
         self._frame()
 
+    def set_chosen(self, chosen: Hashable) -> None:
+        self._chosen = chosen
+        self.update()
+
+    def nodes_across(self) -> int:
+        return int(self.width() / (PITCH[0] * LEGIBLE * self._type_size()))
+
     def set_highlight(self, links: frozenset[Link]) -> None:
         """Fade the structures that have none of these links."""
         self._highlight = links
@@ -93,6 +100,9 @@ class LatticeCanvas(Figure):
             names = tuple(filter(set(islice(used, MAX_MATRIX)).__contains__, names))
         self._inputs = {name: i for i, name in enumerate(names)}
 
+    def _type_size(self) -> float:
+        return max(self.fontMetrics().height() / 16, 1)
+
     def _size(self) -> np.ndarray:
         return np.array([self.width(), self.height()], float)
 
@@ -103,7 +113,7 @@ class LatticeCanvas(Figure):
         return float(np.min(np.maximum(self._size() - 4, 1) / (self._extent() * PITCH)))
 
     def _pitch(self) -> np.ndarray:
-        """Pixels from node to node. They spread out to use spare room, so a wide lattice is never a sliver."""
+        """Pixels from node to node. They spread into spare room, so a wide lattice is no sliver."""
         return np.clip(
             (self._size() - 4) / self._extent(), PITCH * self._scale, PITCH * max(self._scale, 1) * 1.4
         )
@@ -118,7 +128,7 @@ class LatticeCanvas(Figure):
     def _frame(self) -> None:
         """Show as much as stays legible, with the chosen node in sight."""
         if not self._steered:
-            type_size = max(self.fontMetrics().height() / 16, 1)
+            type_size = self._type_size()
             self._scale = float(np.clip(self._fitting_scale(), LEGIBLE * type_size, 1.45 * type_size))
         focus = self._index.get(self._chosen, self._index.get(next(iter(self._badges), None)))
         if focus is not None and not self._steered:

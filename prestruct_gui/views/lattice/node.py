@@ -130,7 +130,7 @@ def _spread(area: QRectF, x: float, count: int) -> Sequence[QPointF]:
 
 
 def _draw_matrix(painter: QPainter, area: QRectF, structure: Structure, inputs: Mapping[str, int]) -> None:
-    """A row for each input and a column for each output, like the heatmap; with one output, for each block."""
+    """A row for each input, and a column for each output or, if there is only one, for each block."""
     if len(structure.outputs) > 1:
         columns = [{name for block in blocks for name in block} for blocks in structure.blocks.values()]
     else:

@@ -200,7 +200,8 @@ class NetworkDiagram(Figure):
         elif isinstance(part, Wire):
             text = explain_wire(self.model, self.placing().wiring, part, self._trained)
             if link := self._link_of(part):
-                text += f"\nClick to {'remove' if link in self.model.structure.links else 'add'} {' → '.join(link)}."
+                verb = "cut" if link in self.model.structure.links else "add"
+                text += f"\nClick to {verb} {' → '.join(link)}."
             self.explain(text, at=position)
         else:
             self.explain(explain_node(self.model, part), at=position)

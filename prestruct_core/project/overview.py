@@ -1,0 +1,54 @@
+"""A project's transmissions, indexed for the heatmap and judged for significance."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from prestruct_core.discovery.paper_rule import significance_limit
+from prestruct_core.project.project import Project
+
+TABLE_ORDER_UP_TO = 12  # inputs; more are listed from the most informative
+MAX_PAIRED = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    table: pd.DataFrame  # the transmissions, with `label` (the inputs as text), `limit` and `significant`
+    positions: dict[tuple[tuple[str, ...], str], int]  # of each single input and pair, by (inputs, output)
+    inputs: tuple[str, ...]
+    paired: dict[str, tuple[str, ...]]  # for each output, the inputs whose pairs are worth showing
+
+    def position(self, first: str, second: str, output: str) -> int | None:
+        """Of a pair in either order, or of an input alone if both are the same."""
+        names = tuple(dict.fromkeys((first, second)))
+        return self.positions.get((names, output), self.positions.get((names[::-1], output)))
+
+
+def overview(project: Project) -> Overview:
+    assert project.analysis
+    table, inputs, outputs = project.analysis.transmissions, project.inputs, project.outputs
+    order = table["inputs"].map(len)
+    limits = {
+        size: significance_limit(project.settings.alpha, math.comb(len(inputs), size) * len(outputs))
+        for size in order.unique()
+    }
+    limit = order.map(limits)
+    table = table.assign(
+        label=table["inputs"].map(", ".join), limit=limit, significant=table["p_value"] <= limit
+    )
+    small = table[order <= 2]
+    keys = zip(small["inputs"].tolist(), small["output"].tolist(), strict=True)
+    positions = dict(zip(keys, np.flatnonzero(order <= 2).tolist(), strict=True))
+    if len(inputs) <= TABLE_ORDER_UP_TO:
+        return Overview(table, positions, inputs, dict.fromkeys(outputs, inputs))
+    small = small.assign(merit=(small["bits"] - small["chance_bits"]) / order)
+    small = small[small["significant"] | (order[small.index] == 1)]
+    ranked = small.sort_values(["significant", "merit"], ascending=False)
+    paired = {str(output): _names(rows)[:MAX_PAIRED] for output, rows in ranked.groupby("output")}
+    return Overview(table, positions, _names(ranked), paired)
+
+
+def _names(rows: pd.DataFrame) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for names in rows["inputs"].tolist() for name in names))

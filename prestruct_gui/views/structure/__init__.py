@@ -1,0 +1,1 @@
+"""The Structure page: from the evidence to a structure and its network."""

@@ -1,0 +1,152 @@
+"""The heatmap of transmissions: each input by each output, or pairs of inputs for one output."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from PySide6.QtGui import QAction
+
+from prestruct_core.structure.structure import Link
+from prestruct_gui.models.evidence import Evidence, Rule
+from prestruct_gui.models.session import Session
+from prestruct_gui.views.structure.grid import Cell, Grid
+
+RULES: dict[str, Rule] = {"Require": "required", "Forbid": "forbidden", "Let the search decide on": ""}
+RULE_ICONS = {"required": "lock", "forbidden": "cancel", "": ""}
+
+
+class Heatmap(Grid):
+    def __init__(self, session: Session, evidence: Evidence) -> None:
+        super().__init__("heatmap", "Heatmap of transmissions", tallest=3.6, turn_names=True)
+        self._session, self._evidence = session, evidence
+        self._output: str | None = None  # whose pairs are shown
+        self._measure = "bits"
+        self._rows: Sequence[str] = ()
+        self._columns: Sequence[str] = ()
+        self._links: frozenset[Link] = frozenset()
+        self._together: set[frozenset[str]] = set()
+        self._rule_actions = []
+        first = self.actions()[0]
+        for text, rule in RULES.items():
+            self._rule_actions.append(action := QAction(f"{text} this link", self))
+            action.triggered.connect(partial(self._constrain, rule))
+            self.insertAction(first, action)
+        self.insertAction(first, separator := QAction(self))
+        separator.setSeparator(True)
+        self.cell_clicked.connect(self._click)
+        self.cell_reached.connect(self._show_counts)
+        self.cell_hovered.connect(self._hover)
+        session.highlighted.connect(self._repaint)
+
+    def show_view(self, output: str | None, measure: str) -> None:
+        """`measure` is "bits", "percent" or "stability"."""
+        self._output, self._measure = output, measure
+        overview, project = self._evidence.overview, self._evidence.project
+        self._rows = self._columns = ()
+        if overview:
+            self._rows = overview.paired[output] if output else overview.inputs
+            self._columns = self._rows if output else project.outputs
+            self._positions = overview.position
+            self._table = overview.table
+            self._values = self._table["bits" if measure == "stability" else measure].to_numpy()
+            self._significant = self._table["significant"].to_numpy()
+            shown = [
+                i
+                for (names, fed), i in overview.positions.items()
+                if fed == output or (not output and len(names) == 1)
+            ]
+            self._largest = self._values[shown].max() or 1
+        for action in self._rule_actions:
+            action.setVisible(not output)
+        self.set_names(self._rows, self._columns)
+        self.show_structure()
+
+    def show_structure(self) -> None:
+        structure, shown = self._evidence.structure, set(self._rows)
+        self._links = structure.links if structure else frozenset()
+        blocks = (
+            [shown.intersection(block) for block in structure.blocks[self._output]]
+            if structure and self._output
+            else []
+        )
+        self._together = {frozenset((a, b)) for block in blocks for a in block for b in block}
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+    def _subject(self, row: int, column: int) -> tuple[tuple[str, ...], str, int | None]:
+        """A cell's inputs and output, and their place among the transmissions."""
+        name = self._rows[row]
+        other, output = (
+            (self._columns[column], self._output) if self._output else (name, self._columns[column])
+        )
+        return tuple(dict.fromkeys((other, name))), output, self._positions(name, other, output)
+
+    def _value(self, row: int, column: int) -> float:
+        names, output, position = self._subject(row, column)
+        if self._measure == "stability":
+            return 100 * (self._evidence.stability or {}).get((names[0], output), 0)
+        return np.nan if position is None else self._values[position]
+
+    def cell(self, row: int, column: int) -> Cell:
+        names, output, position = self._subject(row, column)
+        if position is None or (self._output and column > row):
+            return Cell()
+        value, stability = self._value(row, column), self._measure == "stability"
+        return Cell(
+            text=f"{value:.2f}" if self._measure == "bits" else f"{value:.0f}%",
+            shade=(value / (100 if stability else self._largest)) ** 0.75,
+            hatched=not (stability or self._significant[position]),
+            ticked=frozenset(names) in self._together if self._output else (names[0], output) in self._links,
+            lit=all((name, output) in self._session.highlight for name in names),
+            icon="" if self._output else RULE_ICONS[self._evidence.rule_of((names[0], output))],
+        )
+
+    def explain(self, row: int, column: int) -> str:
+        names, output, position = self._subject(row, column)
+        if position is None or (self._output and column > row):
+            return ""
+        measured, link = self._table.iloc[position], (names[0], output)
+        subject = f"{names[0]} alone tells" if len(names) == 1 else f"{' and '.join(names)} together tell"
+        verdict = "More than chance would give" if measured["significant"] else "Chance could give as much"
+        lines = [
+            f"{subject} {measured['bits']:.3f} bits about {output}: {measured['percent']:.1f}% of its uncertainty.",
+            f"{verdict}: p = {measured['p_value']:.2g}, and among so many cells the limit is {measured['limit']:.2g}.",
+        ]
+        if self._output:
+            lines += ["They share a block."] * (len(names) > 1 and frozenset(names) in self._together)
+            return "\n".join([*lines, "Click to see the counts."])
+        if self._evidence.stability is not None:
+            lines.append(
+                f"Found in {self._evidence.stability.get(link, 0):.0%} of the searches on resampled rows."
+            )
+        if rule := self._evidence.rule_of(link):
+            lines.append(f"You marked this link as {rule}.")
+        verb = "cut" if link in self._links else "add"
+        return "\n".join(
+            [*lines, f"Click to {verb} the link and see the counts. Right-click to require or forbid it."]
+        )
+
+    def values(self) -> pd.DataFrame:
+        cells = [[self._value(i, j) for j in range(len(self._columns))] for i in range(len(self._rows))]
+        frame = pd.DataFrame(cells, columns=list(self._columns))
+        frame.insert(0, self._measure, list(self._rows), allow_duplicates=True)
+        return frame
+
+    def _click(self, row: int, column: int) -> None:
+        self._show_counts(row, column)
+        if not self._output:
+            self._evidence.toggle((self._rows[row], self._columns[column]))
+
+    def _show_counts(self, row: int, column: int) -> None:
+        self._evidence.counts_requested.emit(*self._subject(row, column)[:2])
+
+    def _hover(self, place: tuple[int, int] | None) -> None:
+        names, output, _ = self._subject(*place) if place else ((), "", None)
+        self._session.set_highlight((name, output) for name in names)
+
+    def _constrain(self, rule: Rule, checked: bool = False) -> None:
+        if (index := self.currentIndex()).isValid():
+            self._evidence.constrain([(self._rows[index.row()], self._columns[index.column()])], rule)

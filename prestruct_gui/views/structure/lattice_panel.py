@@ -1,0 +1,162 @@
+"""The lattice of the project's structures, with the search's path through it."""
+
+from __future__ import annotations
+
+from statistics import fmean
+from textwrap import shorten
+from typing import TYPE_CHECKING
+
+from prestruct_core.discovery.describe import formula
+from prestruct_core.steps import Steps
+from prestruct_core.structure.editing import describe_change
+from prestruct_core.structure.lattice import MAX_GENERAL_LINKS, MAX_SPECIFIC_LINKS, arrange
+from prestruct_core.structure.structure import Structure
+from prestruct_gui.models.evidence import Evidence
+from prestruct_gui.models.session import Session
+from prestruct_gui.views.common.controls import Choice, column, icon_button
+from prestruct_gui.views.common.panels import Card, EmptyState
+from prestruct_gui.views.common.text import ElidedLabel, tooltip
+from prestruct_gui.views.drawing import listing
+from prestruct_gui.views.lattice.canvas import LatticeCanvas
+from prestruct_gui.views.lattice.node import Node, letters
+from prestruct_gui.views.structure.panel import STRUCTURE, Panel
+
+if TYPE_CHECKING:
+    from prestruct_core.project.lattice_scores import ScoredLattice, Scorer, View
+
+Words = dict[Structure, tuple[str, str]]  # each card's caption, and the start of its tooltip
+
+LATTICE_TIP = (
+    "Each card is a structure: a choice of which inputs reach which outputs. Higher ones have more links. "
+    "Look for the lowest that keeps its score. Green marks the search's path. Click to choose, drag to pan, "
+    "scroll to zoom."
+)
+VIEW_TIP = (
+    "Nearby: the search's path, and structures one link from the chosen one.\n"
+    "General: one structure for each pattern of links, whichever column plays which part.\n"
+    "Specific: every choice of links.\nThe last two are offered while the lattice is small enough to draw."
+)
+SCORE_TIP = "A quick estimate from binned training rows, cross-validated, so idle links earn nothing."
+
+
+class LatticePanel(Panel):
+    def __init__(self, session: Session, evidence: Evidence) -> None:
+        super().__init__(session, evidence)
+        self.canvas = LatticeCanvas()
+        self.view = Choice("lattice_view", "Which structures the lattice shows", tip=VIEW_TIP)
+        self.view.setMinimumWidth(self.fontMetrics().horizontalAdvance("Specific") + 36)
+        self.key = ElidedLabel(kind="muted")
+        self._state = EmptyState(self.canvas)
+        self._runner = session.runner(self, {"analysis"})
+        self._shape = (0, 0)
+        buttons = (
+            icon_button("magnify-plus-outline", "lattice_zoom_in", "Zoom in", lambda: self.canvas.zoom(1.25)),
+            icon_button("fit-to-screen-outline", "lattice_show_all", "Show all", self.canvas.show_all),
+        )
+        card = Card("Choose a structure", column((self._state, 1), self.key, gap=2), self.view, *buttons)
+        card.title.setToolTip(tooltip(LATTICE_TIP))
+        card.header.setSpacing(2)
+        card.layout().setContentsMargins(10, 5, 10, 5)  # type: ignore[union-attr]
+        self.setLayout(column(card))
+        self.view.chosen.connect(self._change_view)
+        self.canvas.picked.connect(evidence.choose)
+        self.canvas.hovered.connect(self._hover)
+        self._runner.advanced.connect(self._take_snapshots)
+        session.highlighted.connect(self.canvas.set_highlight)
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        if "analysis" in changed:
+            self._offer_views()
+            self.canvas.show_nodes((), ())
+            self.canvas.reset_view()
+        if changed & {*STRUCTURE, "analysis", "scorer"}:
+            self._rebuild()
+
+    def _offer_views(self) -> None:
+        project = self.evidence.project
+        if self._shape != (shape := (len(project.inputs), len(project.outputs))):
+            self._shape, links = shape, shape[0] * shape[1]
+            offered = {
+                "Nearby": True,
+                "General": links <= MAX_GENERAL_LINKS,
+                "Specific": links <= MAX_SPECIFIC_LINKS,
+            }
+            self.view.set_options({text: text.lower() for text, fits in offered.items() if fits})
+            self.view.set_value(
+                "specific" if links <= 3 else "general" if links <= 6 and min(shape) > 1 else "nearby"
+            )
+
+    def _change_view(self) -> None:
+        self.canvas.reset_view()
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        scorer, chosen, suggestion = self.evidence.scorer, self.evidence.structure, self.evidence.suggestion
+        if not (scorer and chosen):
+            self._runner.cancel()
+            self._state.show_empty("", "Searching…" if self.session.stage else "")
+            self.key.setText("")
+            return
+        self.canvas.set_chosen(chosen)
+        path = [move.structure for move in suggestion.path] if suggestion else []
+        neighbours = max(self.canvas.nodes_across(), 3) if self.evidence.project.structure else 0
+        self._runner.start(_captioned(scorer, self.view.value, path, chosen, neighbours))
+
+    def _take_snapshots(self, snapshots: list[tuple[ScoredLattice, Words]]) -> None:
+        (scored, words), project, suggestion = snapshots[-1], self.evidence.project, self.evidence.suggestion
+        nodes = [
+            _node(s, level, scored.scores.get(s), *words[s]) for s, level in scored.lattice.levels.items()
+        ]
+        badges = (
+            {suggestion.structure: "suggested" if project.suggestion else "best so far"} if suggestion else {}
+        )
+        self._state.show_content()
+        self.canvas.show_nodes(nodes, scored.lattice.edges)
+        self.canvas.set_marks(self.evidence.structure, scored.path, badges)
+        short = [f"{letter}: {name}" for name, letter in letters(next(iter(words))).items() if name != letter]
+        self.key.setText("   ".join(short) or "%: uncertainty explained. Green: the search’s path.")
+
+    def _hover(self, structure: Structure | None) -> None:
+        self.session.set_highlight(structure.links if structure else ())
+        self.canvas.set_highlight(frozenset())
+
+
+def _captioned(
+    scorer: Scorer, view: View, path: list[Structure], chosen: Structure, neighbours: int
+) -> Steps[None]:
+    from prestruct_core.project.lattice_scores import ScoredLattice, scored_lattice
+
+    arrange({}, ())  # so that networkx loads here, and not on the GUI thread
+    words: Words = {}
+    for step in scored_lattice(scorer, view, path, chosen, neighbours):
+        if isinstance(step, ScoredLattice):
+            words = words or _words(step, chosen, view == "nearby")
+            step = step, words
+        yield step
+
+
+def _words(scored: ScoredLattice, chosen: Structure, by_change: bool) -> Words:
+    """Pictures of large structures look alike, so nearby ones are captioned by the change that made them."""
+    origins = dict(zip(scored.path, (None, *scored.path), strict=False))
+    words = {}
+    for structure in scored.lattice.levels:
+        links, origin = len(structure.links), origins.get(structure, chosen)
+        size = f"{links:,} link{'s' * (links != 1)}"
+        change = describe_change(origin, structure) if by_change and origin else ""
+        source = "the step before" if structure in origins else "the chosen structure"
+        lines = [
+            shorten(formula(structure), 300, placeholder=" …"),
+            f"{size}; from {source}: {change}" if change else size,
+        ]
+        words[structure] = change or size, "\n".join(lines)
+    return words
+
+
+def _node(
+    structure: Structure, level: int, shares: tuple[float, ...] | None, caption: str, text: str
+) -> Node:
+    if not shares:
+        return Node(structure, level, structure, "…", caption, None, text)
+    each = listing([f"{share:.1%} of {name}" for name, share in zip(structure.outputs, shares, strict=True)])
+    text = f"{text}\nUncertainty explained: {each}. {SCORE_TIP}"
+    return Node(structure, level, structure, f"{fmean(shares):.1%}", caption, fmean(shares), text)

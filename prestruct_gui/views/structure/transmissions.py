@@ -1,0 +1,123 @@
+"""The evidence: the heatmap, and the paper's Table 1 for this data."""
+
+import pandas as pd
+from PySide6.QtCore import QModelIndex
+from PySide6.QtWidgets import QHeaderView
+
+from prestruct_gui.models.evidence import Evidence
+from prestruct_gui.models.session import Session
+from prestruct_gui.views.common.controls import Choice, column, row, splitter
+from prestruct_gui.views.common.frame_view import Format, FrameView
+from prestruct_gui.views.common.panels import Card
+from prestruct_gui.views.common.text import ElidedLabel, Label, tooltip
+from prestruct_gui.views.structure.heatmap import Heatmap
+from prestruct_gui.views.structure.panel import STRUCTURE, Panel
+
+BITS_TIP = (
+    "Transmission: how much knowing the inputs tells about the output. One bit is the answer to one fair "
+    "yes-or-no question. It is counted on the training rows, with numbers sorted into bins."
+)
+PERCENT_TIP = "The bits as a share of the output's whole uncertainty (its entropy, H)."
+HEADINGS = {
+    "label": "Inputs",
+    "output": "Output",
+    "bits": "Bits",
+    "percent": "%H",
+    "df": "df",
+    "significance": "Sig.",
+}
+TIPS = {
+    "Inputs": "Inputs taken together. Click a row to see the counts behind it.",
+    "Bits": BITS_TIP,
+    "%H": PERCENT_TIP,
+    "df": "Degrees of freedom: the more there are, the more bits chance alone gives.",
+    "Sig.": "Significance by the χ² test, as 1 − p: near 1, chance is an unlikely cause. "
+    "Grey rows do not stand out from chance, given how many sets were tried.",
+}
+FORMATS: dict[str, Format] = {"Bits": ".3f", "%H": ".1f", "Sig.": ".3f"}
+
+
+class TransmissionsPanel(Panel):
+    def __init__(self, session: Session, evidence: Evidence) -> None:
+        super().__init__(session, evidence)
+        self.heatmap = Heatmap(session, evidence)
+        self.view = Choice(
+            "heatmap_view", "What the heatmap shows", tip="Inputs alone, or in pairs for one output."
+        )
+        self.measure = Choice(
+            "heatmap_measure", "The heatmap's measure", tip=f"{BITS_TIP}\n%H: {PERCENT_TIP}"
+        )
+        self.key = Label(kind="muted", wrap=True)
+        self.table = FrameView("transmission_table", "Table of transmissions")
+        self.table.setMouseTracking(True)
+        self.coverage = ElidedLabel(kind="muted")
+        controls = row((self.view, 3), (self.measure, 2))
+        top = Card("What tells about what", column(controls, (self.heatmap, 1), self.key, gap=5))
+        top.title.setToolTip(tooltip(BITS_TIP))
+        bottom = Card("All transmissions", column((self.table, 1), self.coverage, gap=2))
+        self.setLayout(column(splitter("transmissions_split", (top, 12), (bottom, 7), vertical=True)))
+        for choice in (self.view, self.measure):
+            choice.chosen.connect(self._show_heatmap)
+        self.table.row_chosen.connect(self._show_counts)
+        self.table.entered.connect(self._hover)
+        self.table.viewportEntered.connect(self._unhover)
+
+    def refresh(self, changed: frozenset[str]) -> None:
+        if changed & {"analysis", "overview"}:
+            pairs = self.evidence.project.outputs if len(self.evidence.project.inputs) > 1 else ()
+            self.view.set_options({"Each input alone": None} | {f"Pairs for {name}": name for name in pairs})
+            self._show_table()
+        if changed & {"analysis", "overview", "stability", "settings", "constraints"}:
+            self._show_heatmap()
+        elif changed & STRUCTURE:
+            self.heatmap.show_structure()
+
+    def _show_heatmap(self) -> None:
+        stable = self.evidence.stability is not None and not self.view.value
+        self.measure.set_options(
+            {"Bits": "bits", "%H": "percent"} | ({"Stability": "stability"} if stable else {})
+        )
+        self.heatmap.show_view(self.view.value, self.measure.value)
+        if self.view.value:
+            self.key.setText("✓ in one block. Hatched: could be chance.")
+        else:
+            self.key.setText("✓ linked; click to change. Hatched: could be chance.")
+
+    def _show_table(self) -> None:
+        overview, project = self.evidence.overview, self.evidence.project
+        coverage = project.analysis.coverage if project.analysis else ""
+        self.coverage.setText(coverage)
+        self.coverage.setVisible(bool(coverage))
+        if not overview:
+            self.table.show_frame(pd.DataFrame())
+            return
+        frame = overview.table[list(HEADINGS)].rename(columns=HEADINGS)
+        significant = overview.table["significant"].to_numpy()
+        self.table.show_frame(frame, FORMATS, TIPS, lambda i: None if significant[i] else "faint")
+        self.table.setColumnHidden(1, len(project.outputs) == 1)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        """The numbers stay in sight, and long names give way."""
+        header, digit = self.table.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        header.resizeSection(1, min(header.sectionSize(1) - digit, 10 * digit))
+        for section, digits in enumerate((5, 4, 4.5, 5), 2):
+            header.resizeSection(section, round(digits * digit) + 8)
+
+    def _subject(self, position: int) -> tuple[tuple[str, ...], str]:
+        assert self.evidence.overview
+        return tuple(self.evidence.overview.table[["inputs", "output"]].iloc[position])
+
+    def _show_counts(self, position: int) -> None:
+        self.evidence.counts_requested.emit(*self._subject(position))
+
+    def _hover(self, index: QModelIndex) -> None:
+        names, output = self._subject(self.table.frame_model.order[index.row()])
+        self.session.set_highlight((name, output) for name in names)
+
+    def _unhover(self) -> None:
+        self.session.set_highlight()
+
+    def leaveEvent(self, event: object) -> None:
+        self._unhover()
