@@ -1,6 +1,7 @@
 """`prestruct-cli fit`: from a table to a folder of exports."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -11,7 +12,7 @@ from prestruct_core.export.folder import export_project, files_in_the_way
 from prestruct_core.network.layout import Activation
 from prestruct_core.network.options import NetworkOptions
 from prestruct_core.project import stages
-from prestruct_core.project.project import Settings
+from prestruct_core.project.opening import start_project
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,14 +37,13 @@ def run(arguments: Namespace) -> None:
     if arguments.out.is_file():
         raise UserError(f"--out names a folder, and {arguments.out} is a file.")
     reading = common.read(arguments)
-    project = stages.new_project(
-        reading.table,
-        common.outputs_of(arguments, reading),
-        name=reading.name,
-        weights=common.weights_of(arguments, reading),
-        settings=Settings(seed=arguments.seed, method=arguments.method, test_rows=reading.test_rows),
+    project = start_project(reading, common.outputs_of(arguments, reading), arguments.weights)
+    project = project.edit(
+        settings=replace(project.settings, seed=arguments.seed, method=arguments.method),
+        network=NetworkOptions(
+            activation=arguments.activation, layers=arguments.layers, units=arguments.units
+        ),
     )
-    project = project.edit(network=NetworkOptions(arguments.activation, arguments.layers, arguments.units))
     common.tell(f"Set aside “{c.name}”. {c.reason}." for c in project.columns if c.reason)
     for stage in (stages.analyse, stages.suggest) if arguments.masks_only else (stages.complete,):
         project = common.run_steps(stage(project))

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.encoding import Encoding, GapFeature, LabelFeature
+from prestruct_core.data.roles import row_weights
 from prestruct_core.data.values import GAP, as_labels, as_numbers, gaps
 from prestruct_core.errors import UserError
 from prestruct_core.network.model import Model
+from prestruct_core.project.predictions import score_predictions
 from prestruct_core.project.project import Project
 from prestruct_core.project.results import Score
 from prestruct_core.steps import Progress, Steps
@@ -33,7 +35,7 @@ class Predictions:
         for score in self.scores:
             if score.accuracy is not None:
                 lines.append(f"{score.output}: {score.accuracy:.1%} right.")
-            elif score.r2 is not None and np.isfinite(score.r2):
+            elif score.r2 is not None:
                 lines.append(f"{score.output}: RMSE {score.rmse:.4g}, R² {score.r2:.3f}.")
             else:
                 lines.append(f"{score.output}: RMSE {score.rmse:.4g}.")
@@ -47,7 +49,7 @@ def trained_model(project: Project, network: NetworkName = "prestructured") -> M
 
 
 def known_labels(encoding: Encoding, column: str) -> tuple[str, ...]:
-    """The labels of an input in the training rows, GAP among them if it had gaps. None for numbers."""
+    """The labels of an input in the training rows, GAP among them if it had gaps. Empty for numbers."""
     features = (encoding.features[i] for i in encoding.features_of[column])
     return tuple(label for f in features if isinstance(f, LabelFeature) for label in f.labels)
 
@@ -66,8 +68,6 @@ def predict_rows(
     project: Project, table: pd.DataFrame, network: NetworkName = "prestructured"
 ) -> Steps[Predictions]:
     """Columns are matched by name, and only the inputs that the network uses are needed."""
-    from prestruct_core.project.predictions import score_model
-
     model = trained_model(project, network)
     used = model.structure.used_inputs
     if missing := [repr(name) for name in used if name not in table]:
@@ -87,39 +87,38 @@ def predict_rows(
     for start in range(0, len(table), step):
         yield Progress("Predicting", start / len(table))
         rows = matched.iloc[start : start + step]
-        parts.append(prediction_table(project, model, rows))
+        parts.append(model.predict(rows))
         flags.append(_outside(model.encoding, rows[list(used)]))
-    predicted = pd.concat(parts, ignore_index=True)
+    predicted = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    answers = _prediction_table(project, model.encoding, predicted)
     flag = pd.Series(np.concatenate(flags), dtype="str", name=FLAG_COLUMN)
     yield Progress("Scoring")
-    unanswered = {name: np.nan for name in project.outputs if name not in answered}
-    scores = score_model(model, matched.assign(**unanswered), network) if answered else ()
+    weights = row_weights(table, [c for c in project.columns if c.name in table]) if answered else None
+    scores = score_predictions(predicted, model.encoding, matched, network, weights)
     own = table.rename(columns={name: f"{name} (actual)" for name in project.outputs})
     return Predictions(
-        pd.concat([predicted, flag, own.drop(columns=[*predicted, FLAG_COLUMN], errors="ignore")], axis=1),
+        pd.concat([answers, flag, own.drop(columns=[*answers, FLAG_COLUMN], errors="ignore")], axis=1),
         int((flag != "").sum()),
-        tuple(score for score in scores if score.output in answered),
+        scores,
     )
 
 
-def prediction_table(project: Project, model: Model, rows: pd.DataFrame) -> pd.DataFrame:
+def _prediction_table(project: Project, encoding: Encoding, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
     """A column for each output, under its name; then each label's probability."""
     times = {column.name for column in project.columns if column.kind == "time"}
     answers: dict[str, object] = {}
     probabilities = {}
-    for target, values in zip(model.encoding.targets, model.predict(rows).values(), strict=True):
+    for target, values in zip(encoding.targets, predicted.values(), strict=True):
         if target.labels:
             answers[target.column] = pd.Categorical.from_codes(values.argmax(axis=1), target.labels)
             probabilities |= {
                 f"P({target.column} = {label})": values[:, i] for i, label in enumerate(target.labels)
             }
+        elif target.column in times:
+            answers[target.column] = (values * 86_400).round().astype("datetime64[s]")
         else:
-            answers[target.column] = as_times(values) if target.column in times else values
+            answers[target.column] = values
     return pd.DataFrame(answers | probabilities)
-
-
-def as_times(days: np.ndarray) -> np.ndarray:
-    return (days * 86_400).round().astype("datetime64[s]")
 
 
 def _as_in_training(cells: pd.Series, project: Project, encoding: Encoding) -> pd.Series:

@@ -39,7 +39,9 @@ def what_if(project: Project, model: Model, values: Mapping[str, float | str]) -
         elif target.column in times:
             answers[target.column] = Answer(time_text(value))
         else:
-            decimals = 2 - math.floor(math.log10(target.scale))  # the digits that the output's spread bears
+            decimals = 2 - math.floor(
+                math.log10(target.scale or abs(target.mean) or 1)
+            )  # the digits that the output's spread bears
             answers[target.column] = Answer(
                 f"{value:z,.{max(decimals, 0)}f}" if abs(decimals) < 9 else f"{value:.4g}"
             )
