@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.binning import Binned
-from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Share, Suggestion
+from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Suggestion
 from prestruct_core.information.conditional import ConditionalTest, conditional_steps
 from prestruct_core.information.significance import corrected_tail
-from prestruct_core.information.transmission import USUAL_ORDER, measure_sets, scan
+from prestruct_core.information.transmission import USUAL_ORDER, scan
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.structure import Link, Structure
 
@@ -55,7 +55,7 @@ def walk_down(
     if forbidden := [link for link in product(inputs, outputs) if link in constraints.forbidden]:
         for name, output in forbidden:
             del kept[output][name]
-            dropped.append(Dropped(name, output, "you forbade it"))
+            dropped.append(Dropped(name, output, "forbidden by you"))
         yield advance(f"Remove what you forbade: {', '.join(' → '.join(link) for link in forbidden)}.")
     settled = constraints.required | constraints.forbidden
     doubtful = [link for link in reversed(evidence) if evidence[link][1] > limit and link not in settled]
@@ -78,12 +78,7 @@ def walk_down(
             removed = f"Remove {len(dropped) - before:,} of the next {len(batch):,} weakest links"
             sentences.insert(0, f"{removed}: they tell no more than chance, alone or beside other inputs.")
         yield advance(" ".join(sentences))
-    shares = (
-        Share(block, output, float(measure_sets(binned, [block], output)["bits"].iloc[0]))
-        for output, blocks in path[-1].structure.blocks.items()
-        for block in blocks
-    )
-    return Suggestion(tuple(path), tuple(shares), tuple(dropped))
+    return Suggestion(tuple(path), dropped=tuple(dropped), coverage=table.attrs["coverage"])
 
 
 def _rows(binned: Binned) -> float:

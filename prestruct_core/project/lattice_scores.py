@@ -85,7 +85,7 @@ def _subsets(block: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 
 
 def _strong_sets(table: pd.DataFrame, inputs: int) -> dict[str, list[tuple[str, ...]]]:
-    """Sets that merely stand out among very many would pass cross-validation, having been chosen on all rows."""
+    """Not those that are just the luckiest of very many: chosen on all rows, they would fool the folds."""
     rivals = table["order"].map(lambda order: float(math.comb(inputs, order)))
     strong = table[(table["p_value"] * rivals < 0.5) | (rivals <= MAX_TERMS)]
     return {str(output): list(rows["inputs"]) for output, rows in strong.groupby("output")}

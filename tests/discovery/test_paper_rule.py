@@ -31,7 +31,6 @@ def test_the_papers_example_loses_its_two_idle_links_one_at_a_time():
     assert any("Remove C → D" in move.evidence and "Beside A, B" in move.evidence for move in suggestion.path)
     assert {(drop.input, drop.output) for drop in suggestion.dropped} == {("C", "D"), ("A", "E")}
     assert [len(step.path) for step in seen if isinstance(step, Suggestion)] == [2, 3]
-    assert all(1.3 < share.bits < 1.6 for share in suggestion.shares)
 
 
 def test_the_papers_structure_is_found_on_nearly_every_draw():

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
-from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QToolTip
 
 from prestruct_core.structure.structure import Relation, Structure
 from prestruct_gui import theme
@@ -21,10 +21,13 @@ from prestruct_gui.views.structure.shape_drawing import draw_shape
 if TYPE_CHECKING:
     from prestruct_core.project.shapes import Shape
 
-BITS_TIP = "The bits are what the network would lose about the output, for each row, without this block."
+BITS_TIP = (
+    "That is what the network would lose about the output without this block. "
+    "No bins limit it, so it can be more than the heatmap shows."
+)
 
 
-class BlockStrip(QListWidget):
+class BlockStrip(QListView):
     hovered = Signal(object)  # the links of the block under the pointer
 
     def __init__(self) -> None:
@@ -33,10 +36,13 @@ class BlockStrip(QListWidget):
         self.cards: list[tuple[Relation, str]] = []
         self.shapes: dict[tuple[tuple[str, ...], str], Shape] = {}
         self.times: Collection[str] = ()
-        self.setFlow(QListWidget.Flow.LeftToRight)
-        self.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self._titles = QStringListModel(self)
+        self.setModel(self._titles)
+        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setMouseTracking(True)
         self.setMinimumHeight(60)
         self.setItemDelegate(_CardPainter(self))
@@ -45,7 +51,8 @@ class BlockStrip(QListWidget):
     @property
     def relation(self) -> Relation | None:
         """Of the selected card."""
-        return self.cards[self.currentRow()][0] if 0 <= self.currentRow() < len(self.cards) else None
+        row = self.currentIndex().row()
+        return self.cards[row][0] if 0 <= row < len(self.cards) else None
 
     def show_structure(self, structure: Structure | None, times: Collection[str]) -> None:
         """Cards without shapes, as those are still to be fitted. `times` are the columns that hold dates."""
@@ -57,20 +64,19 @@ class BlockStrip(QListWidget):
         )
         if cards != self.cards:
             selected, self.cards = self.relation, cards
-            self.clear()
-            self.addItems([f"{listing(relation.inputs)} → {output}" for relation, output in cards])
+            self._titles.setStringList(
+                [f"{listing(relation.inputs)} → {output}" for relation, output in cards]
+            )
             self.select(selected)
-        self.show_shapes(())
+        self.viewport().update()
 
     def show_shapes(self, shapes: Sequence[Shape]) -> None:
         self.shapes = {(shape.inputs, shape.output): shape for shape in shapes}
-        for row, (relation, output) in enumerate(self.cards):
-            shape, item = self.shapes.get((relation.inputs, output)), self.item(row)
-            item.setToolTip(tooltip(f"{item.text()}\n{_explanation(shape)}" if shape else item.text()))
         self.viewport().update()
 
     def select(self, relation: Relation | None) -> None:
-        self.setCurrentRow(next((row for row, card in enumerate(self.cards) if card[0] == relation), 0))
+        row = next((row for row, card in enumerate(self.cards) if card[0] == relation), 0)
+        self.setCurrentIndex(self._titles.index(row))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         row = self.indexAt(event.position().toPoint()).row()
@@ -109,6 +115,14 @@ class _CardPainter(QStyledItemDelegate):
         return QSize(
             int(wanted(strip.cards[index.row()][0]) * (min(spread, 1.5) if spread > 0.85 else 1)), height
         )
+
+    def helpEvent(self, event: Any, view: Any, option: Any, index: Index) -> bool:
+        if index.isValid():
+            relation, output = self._strip.cards[index.row()]
+            shape = self._strip.shapes.get((relation.inputs, output))
+            text = f"{index.data()}\n{_explanation(shape)}" if shape else index.data()
+            QToolTip.showText(event.globalPos(), tooltip(text), view)
+        return index.isValid()
 
     def paint(self, painter: QPainter, option: Any, index: Index) -> None:
         strip, line = self._strip, option.fontMetrics.height()

@@ -51,7 +51,7 @@ class BlocksPanel(Panel):
         self.split.menu().aboutToShow.connect(self._fill_menus)
         self.merge.menu().aboutToShow.connect(self._fill_menus)
         self.units.valueChanged.connect(self._resize)
-        self.strip.currentRowChanged.connect(self._show_controls)
+        self.strip.selectionModel().currentChanged.connect(self._show_controls)
         self.strip.hovered.connect(session.set_highlight)
         evidence.block_requested.connect(self._select)
 

@@ -109,11 +109,12 @@ class Heatmap(Grid):
         if position is None or (self._output and column > row):
             return ""
         measured, link = self._table.iloc[position], (names[0], output)
+        bits, percent, p_value, limit = measured[["bits", "percent", "p_value", "limit"]]
         subject = f"{names[0]} alone tells" if len(names) == 1 else f"{' and '.join(names)} together tell"
         verdict = "More than chance would give" if measured["significant"] else "Chance could give as much"
         lines = [
-            f"{subject} {measured['bits']:.3f} bits about {output}: {measured['percent']:.1f}% of its uncertainty.",
-            f"{verdict}: p = {measured['p_value']:.2g}, and among so many cells the limit is {measured['limit']:.2g}.",
+            f"{subject} {bits:.3f} bits about {output}: {percent:.1f}% of its uncertainty.",
+            f"{verdict}: p = {p_value:.2g}, and among so many cells the limit is {limit:.2g}.",
         ]
         if self._output:
             lines += ["They share a block."] * (len(names) > 1 and frozenset(names) in self._together)
