@@ -5,35 +5,46 @@ import csv
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prestruct_core.project.guide import EXAMPLES
 from prestruct_gui import system
+
+if TYPE_CHECKING:
+    from prestruct_gui.main_window import MainWindow
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
     if options.screenshots and not system.has_display():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    application = system.start_qt()
+    window = open_window()
 
-    from prestruct_gui.housekeeping import keep_house
-    from prestruct_gui.jobs import stop_jobs
-    from prestruct_gui.main_window import MainWindow
+    from PySide6.QtWidgets import QApplication
+
     from prestruct_gui.screenshots import Screenshots
 
-    window = MainWindow()
-    keep_house(window)
-    window.show()
-    window.start_warm_up()
     if options.screenshots:
         Screenshots(window, options.screenshots)
     if options.example:
         window.files.open_example(options.example)
     elif options.file:
         window.files.open_path(options.file, options.outputs)
-    status = application.exec()
-    stop_jobs()
-    return status
+    return QApplication.exec()
+
+
+def open_window() -> "MainWindow":
+    """Qt is imported only after `start_qt`, which explains a failure."""
+    system.start_qt()
+
+    from prestruct_gui.housekeeping import keep_house
+    from prestruct_gui.main_window import MainWindow
+
+    window = MainWindow()
+    keep_house(window)
+    window.show()
+    window.start_warm_up()
+    return window
 
 
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:

@@ -1,5 +1,6 @@
 """What the process must do so that Python's threads, collector and exceptions get along with Qt."""
 
+import atexit
 import gc
 import signal
 import sys
@@ -7,6 +8,7 @@ from types import TracebackType
 
 from PySide6.QtCore import QTimer
 
+from prestruct_gui.jobs import stop_jobs
 from prestruct_gui.main_window import MainWindow
 
 COLLECT_MS = 200
@@ -26,6 +28,7 @@ def keep_house(window: MainWindow) -> None:
             gc.collect(2 if gc.get_count()[2] >= FULL_COLLECTION_EVERY else 1)
 
     sys.excepthook = report
+    atexit.register(stop_jobs)
     # Ctrl+C ends the program like a kill, so the next start offers the autosaved work.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The GUI thread waits this long for a busy worker each time that Qt calls into Python.

@@ -1,15 +1,9 @@
 """Starting Qt, and saying what is missing where it would abort."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
 
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 libx11-xcb1 libxcb-cursor0 "
@@ -23,7 +17,7 @@ def has_display() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def start_qt() -> QApplication:
+def start_qt() -> None:
     # Pages are imported in a worker, which must never meet a Qt class that is only half set up.
     os.environ.setdefault("PYSIDE6_OPTION_LAZY", "0")
     try:
@@ -44,7 +38,6 @@ def start_qt() -> QApplication:
     qInstallMessageHandler(None)
     application.setApplicationName("Prestruct")
     application.setWindowIcon(QIcon(str(ICONS / "prestruct.svg")))
-    return application
 
 
 def _diagnose(qt_message: str) -> str:

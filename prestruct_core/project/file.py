@@ -93,7 +93,7 @@ def _write_table(frame: pd.DataFrame, member: object) -> None:
         frame = frame.copy(deep=False)
         for name in mixed:
             frame[name] = frame[name].map(label_text, na_action="ignore")
-    table = pa.Table.from_pandas(frame, preserve_index=False)
+    table = pa.Table.from_pandas(frame)
     texts = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     pq.write_table(table, member, compression="snappy", use_dictionary=texts, write_statistics=False)
 
@@ -122,7 +122,7 @@ def _to_frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas()
     for field in table.schema:
         if pa.types.is_list(field.type):
-            frame[field.name] = pd.Series(map(tuple, table[field.name].to_pylist()), dtype=object)
+            frame[field.name] = pd.Series(map(tuple, table[field.name].to_pylist()), frame.index, object)
     return frame
 
 

@@ -33,6 +33,10 @@ class History:
         self._seen += 1
 
 
+def epoch_of(frame: Frame) -> float:
+    return max(frame.dense_point.epoch, frame.prestructured_point.epoch)
+
+
 def _extend(curve: list[CurvePoint], point: CurvePoint) -> None:
     while curve and curve[-1].epoch >= point.epoch:
         curve.pop()

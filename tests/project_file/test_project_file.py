@@ -216,9 +216,9 @@ def test_a_full_disk_leaves_the_old_file_whole(trained, tmp_path, monkeypatch):
 
 
 def test_a_missing_folder_or_file_is_named(trained, tmp_path):
-    with pytest.raises(UserError, match="Could not write .*absent"):
+    with pytest.raises(UserError, match=r"Could not write .*absent"):
         save_project(trained, tmp_path / "absent" / "work.prestruct")
-    with pytest.raises(UserError, match="Could not open .*absent"):
+    with pytest.raises(UserError, match=r"Could not open .*absent"):
         load_project(tmp_path / "absent.prestruct")
 
 

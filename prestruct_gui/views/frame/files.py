@@ -20,7 +20,7 @@ from prestruct_gui.models.session import Session
 from prestruct_gui.views.frame.pages import import_pages
 
 if TYPE_CHECKING:
-    from prestruct_core.data.reading.result import Reading
+    from prestruct_core.data.reading.result import Reading, ReadOptions
     from prestruct_core.project.project import Project
 
 Button = QMessageBox.StandardButton
@@ -103,8 +103,9 @@ class Files(QObject):
         )
 
     def import_again(self) -> None:
-        if (source := self._session.source) and (project := self._session.project):
-            self._preview(source, project.outputs)
+        session = self._session
+        if session.source and session.project and session.reading:
+            self._preview(session.source, session.project.outputs, session.reading.given)
 
     def close_project(self) -> None:
         self.release(lambda: self._session.open_project(None))
@@ -190,13 +191,15 @@ class Files(QObject):
         self._load(work.read(source), done, source.name if isinstance(source, Path) else "the pasted table")
         self._retry = (("Import with options…", lambda: self._preview(source, outputs)),)
 
-    def _preview(self, source: Source, outputs: Sequence[str] = ()) -> None:
+    def _preview(
+        self, source: Source, outputs: Sequence[str] = (), options: ReadOptions | None = None
+    ) -> None:
         from prestruct_gui.views.data.import_dialog import ImportDialog
 
         def imported(reading: Reading) -> None:
             self._start(source, [name for name in outputs if name in reading.table], reading)
 
-        dialog = ImportDialog(self._session, source, self._window)
+        dialog = ImportDialog(source, self._window, options)
         dialog.imported.connect(imported)
         dialog.open()
 

@@ -29,8 +29,8 @@ class EpochPlot(Plot):
         self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
         self.plotItem.disableAutoRange()
 
-    def show_curves(self, curves: Curves, epoch: int | None = None, live: bool = False) -> None:
-        last, values = 1, []
+    def show_curves(self, curves: Curves, epoch: float | None = None, live: bool = False) -> None:
+        last, values = 1.0, []
         for (role, field), line in self.lines.items():
             points = _thinned(curves[role])
             heights = self.heights(np.array([getattr(point, field) for point in points], float))

@@ -92,9 +92,12 @@ class OptionsPanel(SessionView):
             choice.set_options({"Automatic": None, **values, **own})
             choice.set_value(value)
             choice.setMinimumContentsLength(5)
+        self.choices["layers"].setEnabled(network.activation != "potts")
         self.choices["penalty"].setEnabled(network.activation == "potts")
 
     def _set(self, field: str, value: Any) -> None:
         assert self.session.project
         network = replace(self.session.project.network, **{field: value})
+        if field == "activation" and value == "potts":
+            network = replace(network, layers=None, optimiser=None)
         self.session.edit(f"Set {SETTINGS[field][0].lower()}", network=network)

@@ -10,6 +10,7 @@ from prestruct_core.project.project import Project
 from prestruct_core.project.results import Comparison, Frame
 from prestruct_core.structure.structure import Structure
 from prestruct_gui.jobs import call
+from prestruct_gui.models.history import epoch_of
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import Choice, column, named, row, splitter
 from prestruct_gui.views.common.page import SessionView
@@ -134,7 +135,7 @@ class TrainingPage(SessionView):
     def _draw_curves(self, frame: Frame | None, comparison: Comparison | None) -> None:
         curves = {role: getattr(comparison or self.session.history, f"{role}_curve") for role in ROLES}
         rewound = frame and self.transport.rewound
-        epoch = max(frame.dense_point.epoch, frame.prestructured_point.epoch) if frame and rewound else None
+        epoch = epoch_of(frame) if frame and rewound else None
         live = frame is not None and (self.transport.playing or self.transport.rewound)
         self.curves.show_curves(curves, epoch, live)
         assert self.session.project

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from prestruct_core.project.results import Frame
 from prestruct_gui import theme
 from prestruct_gui.jobs import Job
+from prestruct_gui.models.history import epoch_of
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import Choice, button, named, row
 from prestruct_gui.views.common.text import Label
@@ -140,6 +141,4 @@ class Transport(QWidget):
         self.reset.setEnabled(finished or self._session.training_wanted)
         self.slider.setEnabled(len(frames) > 1)
         frame = self._rewound or (frames[-1] if frames else None)
-        self.epoch.setText(
-            f"Epoch {max(frame.dense_point.epoch, frame.prestructured_point.epoch):,}" if frame else ""
-        )
+        self.epoch.setText(f"Epoch {round(epoch_of(frame), 1):,g}" if frame else "")
