@@ -7,7 +7,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
-    QDockWidget,
     QMainWindow,
     QSplitter,
     QStackedWidget,
@@ -21,9 +20,10 @@ from prestruct_gui.models import work
 from prestruct_gui.models.preferences import Preferences
 from prestruct_gui.models.recovery import Recovery
 from prestruct_gui.models.session import Session
-from prestruct_gui.views.common.controls import column
+from prestruct_gui.views.common.controls import column, row
 from prestruct_gui.views.common.message_bar import MessageBar
 from prestruct_gui.views.frame.files import Files
+from prestruct_gui.views.frame.lesson_dock import LessonDock
 from prestruct_gui.views.frame.menus import Menus
 from prestruct_gui.views.frame.pages import PAGES, PageStack, Scrolling, import_pages
 from prestruct_gui.views.frame.presentation import Presentation
@@ -32,7 +32,6 @@ from prestruct_gui.views.frame.top_bar import TopBar
 from prestruct_gui.views.start_page import StartPage
 
 SIZE = (1280, 720)
-LESSON_WIDTH = 300
 
 
 class MainWindow(QMainWindow):
@@ -51,7 +50,7 @@ class MainWindow(QMainWindow):
         self.start_page = StartPage(self.files, self.preferences, self.recovery)
         self.message_bar = MessageBar()
         self.status_bar = StatusBar(self.session, self.warm_up)
-        self.lesson_dock = QDockWidget("&Lesson", self)
+        self.lesson_dock = LessonDock(self.session)
         self._arrange()
         Menus(self)
         self._connect()
@@ -92,7 +91,6 @@ class MainWindow(QMainWindow):
     def toggle_presentation(self) -> None:
         self.presentation.set_active(not self.presentation.active)
         self._apply_theme()
-        self._size_lesson()
 
     def toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
@@ -140,14 +138,10 @@ class MainWindow(QMainWindow):
         self._messages.setLayout(column(self.message_bar))
         self._messages.setContentsMargins(10, 8, 10, 0)
         self._messages.hide()
-        # A window inside the window, so that the lesson docks under the top bar and not beside it.
-        self._workspace = QMainWindow(flags=Qt.WindowType.Widget)
-        self._workspace.setCentralWidget(self._views)
-        self._workspace.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.lesson_dock)
-        self.lesson_dock.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
-        self.lesson_dock.setTitleBarWidget(QWidget())
         centre = QWidget()
-        centre.setLayout(column(self.top_bar, self._messages, (self._workspace, 1), gap=0))
+        centre.setLayout(
+            column(self.top_bar, self._messages, (row((self._views, 1), self.lesson_dock, gap=0), 1), gap=0)
+        )
         self.setCentralWidget(centre)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
@@ -157,7 +151,6 @@ class MainWindow(QMainWindow):
     def _connect(self) -> None:
         session = self.session
         session.opened.connect(self._show_opened)
-        session.changed.connect(self._follow_lesson)
         session.saved_changed.connect(self._show_title)
         session.messaged.connect(self.message_bar.show_message)
         session.page_requested.connect(self.show_page)
@@ -166,37 +159,18 @@ class MainWindow(QMainWindow):
         self.pages.built.connect(self._restore_splitters)
         self.files.saved.connect(lambda path: self.status_bar.note(f"Saved {path}"))
         self.warm_up.failed.connect(session.report)
-        self.lesson_dock.visibilityChanged.connect(self._build_lesson)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
     def _show_opened(self) -> None:
         project, reading = self.session.project, self.session.reading
         self.top_bar.setVisible(project is not None)
-        if project is None:
-            self.lesson_dock.hide()
-        elif project.comparison:
-            self.show_page("training")
-        elif project.guide and project.guide.steps and project.guide.steps[0].page in PAGES:
+        if project and project.guide and project.guide.steps and project.guide.steps[0].page:
             self.show_page(project.guide.steps[0].page)
-        else:
+        elif project and project.comparison:
+            self.show_page("training")
+        elif project:
             self.show_page("structure" if project.outputs and not (reading and reading.outputs) else "data")
         self._views.setCurrentIndex(int(project is not None))
-
-    def _follow_lesson(self, changed: frozenset[str]) -> None:
-        if (project := self.session.project) and "guide" in changed:
-            self.lesson_dock.setVisible(bool(project.guide or project.recipe))
-
-    def _build_lesson(self, visible: bool) -> None:
-        if visible and not self.lesson_dock.widget():
-            from prestruct_gui.views.lessons.panel import LessonPanel
-
-            panel = LessonPanel(self.session, self)
-            self.lesson_dock.setWidget(panel)
-            self._size_lesson()
-
-    def _size_lesson(self) -> None:
-        width = round(LESSON_WIDTH * theme.current().scale)
-        self._workspace.resizeDocks([self.lesson_dock], [width], Qt.Orientation.Horizontal)
 
     def _show_title(self) -> None:
         session = self.session

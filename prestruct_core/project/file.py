@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from prestruct_core.atomic import atomic_path
 from prestruct_core.data.limits import MAX_CELLS
-from prestruct_core.data.values import label_text
+from prestruct_core.data.values import as_labels
 from prestruct_core.errors import UserError
 from prestruct_core.network.model import Model
 from prestruct_core.project.packing import Bulk, pack, unpack
@@ -92,7 +92,7 @@ def _write_table(frame: pd.DataFrame, member: object) -> None:
     if mixed:
         frame = frame.copy(deep=False)
         for name in mixed:
-            frame[name] = frame[name].map(label_text, na_action="ignore")
+            frame[name] = pd.Categorical.from_codes(*as_labels(frame[name]))
     table = pa.Table.from_pandas(frame)
     texts = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
     pq.write_table(table, member, compression="snappy", use_dictionary=texts, write_statistics=False)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoStack
 
 from prestruct_core.errors import UserError
-from prestruct_gui.jobs import Runner, call
+from prestruct_gui.jobs import Runner
 from prestruct_gui.models import work
 from prestruct_gui.models.history import History
 from prestruct_gui.models.undo import Edit
@@ -127,13 +127,6 @@ class Session(QObject):
         self.opening = self.revision = self.revision + 1
         self.mark_saved(path)
         self.opened.emit()
-
-    def open_reading(self, reading: Reading, outputs: Sequence[str] = ()) -> None:
-        self.loader.start(
-            call(work.start_project, reading, outputs),
-            lambda project: self.open_project(project, reading=reading),
-            "Looking at the columns",
-        )
 
     def edit(self, text: str, *, merge: bool = False, **changes: Any) -> None:
         """Change fields of the project, undoably. With `merge`, a run of edits of one text is one step."""

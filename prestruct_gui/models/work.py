@@ -39,13 +39,9 @@ def read(source: Path | str) -> Steps[Reading]:
 
 
 def start_project(reading: Reading, outputs: Sequence[str]) -> Project:
-    from prestruct_core.data.roles import describe_columns
-    from prestruct_core.project.project import Project, Settings
+    from prestruct_core.project import opening
 
-    outputs = tuple(outputs or reading.outputs)
-    columns = describe_columns(reading.table, outputs, reading.weights, reading.ignored)
-    settings = Settings(test_rows=reading.test_rows)
-    return Project(reading.name, reading.table, columns, settings, read_options=reading.options)
+    return opening.start_project(reading, outputs)
 
 
 def load_example(name: str | Path, own: Project | None = None) -> Project:

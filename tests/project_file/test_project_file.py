@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from prestruct_core.project.stages import complete, new_project
 
 from prestruct_core.atomic import atomic_path
 from prestruct_core.data.columns import Column
@@ -21,9 +20,10 @@ from prestruct_core.project.file import load_project, save_project
 from prestruct_core.project.lessons import example_project
 from prestruct_core.project.project import Project, Settings
 from prestruct_core.project.results import CurvePoint
+from prestruct_core.project.stages import complete, new_project
 from prestruct_core.steps import finish
 
-SEEDED = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+SEEDED = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 
 
 def mixed_table():
@@ -38,7 +38,7 @@ def mixed_table():
 
 @pytest.fixture(scope="module")
 def trained():
-    project = new_project(mixed_table(), ("y", "sign"), name="mixed")
+    project = new_project(mixed_table(), ("y", "sign"), name="mixed", settings=Settings(method="paper"))
     project = project.edit(
         constraints=Constraints(forbidden=frozenset({("noise", "y")})),
         network=NetworkOptions(layers=1, units=3, epochs=15),

@@ -101,6 +101,8 @@ class FrameView(QTableView):
 
     row_chosen = Signal(int)  # by a click, or Enter
 
+    padding = 24  # of a column, with room for the sort arrow
+
     def __init__(self, name: str, title: str) -> None:
         super().__init__()
         named(self, name, title)
@@ -160,4 +162,4 @@ class FrameView(QTableView):
             widths = (
                 metrics.horizontalAdvance(text[:MAX_COLUMN_CHARACTERS]) for text in (longest, str(name))
             )
-            self.setColumnWidth(i, max(widths) + 24)
+            self.setColumnWidth(i, max(widths) + self.padding)

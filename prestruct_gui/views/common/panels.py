@@ -1,7 +1,7 @@
 """Containers: cards, fold-away panels and empty states."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QTabWidget, QToolButton, QWidget
 
 from prestruct_gui import theme
 from prestruct_gui.views.common.controls import column, named, row
@@ -23,26 +23,41 @@ class Card(QFrame):
             self.title.hide()
 
 
-class FoldAway(QWidget):
-    """Rare settings under a heading that opens them. Presentation mode hides the whole."""
+class TabsCard(QFrame):
+    """A card whose tabs take the place of a title."""
 
-    def __init__(self, title: str, name: str, body: QWidget) -> None:
+    def __init__(self, tabs: QTabWidget) -> None:
+        super().__init__()
+        self.setProperty("kind", "card")
+        layout = column(tabs)
+        layout.setContentsMargins(10, 2, 10, 6)
+        self.setLayout(layout)
+
+
+class FoldAway(QWidget):
+    """Rare settings under a heading that opens them. Presentation mode hides the whole.
+
+    With `loose`, the caller places `toggle`, and the panel takes no room while it is folded.
+    """
+
+    def __init__(self, title: str, name: str, body: QWidget, *, loose: bool = False) -> None:
         super().__init__()
         self.setObjectName(name)
-        self.setProperty("advanced", True)
-        self.body = body
+        self._folding = self if loose else body
         self.toggle = named(QToolButton(), f"{name}_toggle", title)
         self.toggle.setProperty("kind", "fold")
+        self.toggle.setProperty("fold", self)
         self.toggle.setText(literal(title))
         self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.toggled.connect(self._unfold)
-        self.setLayout(column(row(self.toggle, None), body, gap=4))
+        (self.toggle if loose else self).setProperty("advanced", True)
+        self.setLayout(column(body) if loose else column(row(self.toggle, None), body, gap=4))
         self._unfold(False)
 
     def _unfold(self, unfolded: bool) -> None:
         self.toggle.setIcon(theme.icon("chevron-down" if unfolded else "chevron-right", "muted"))
-        self.body.setVisible(unfolded)
+        self._folding.setVisible(unfolded)
 
 
 class EmptyState(QStackedWidget):

@@ -89,10 +89,8 @@ class Menus(QObject):
             show = partial(self._session.show_page, name)
             self._add(menu, entry.title, f"show_{name}", show, f"Ctrl+{number}", self._has_project)
         menu.addSeparator()
-        lesson = window.lesson_dock.toggleViewAction()
-        lesson.setShortcut("Ctrl+L")
-        self._conditions[lesson] = self._has_project
-        menu.addAction(lesson)
+        dock = window.lesson_dock
+        self._add(menu, "Show or hide the &lesson", "lesson", dock.toggle, "Ctrl+L", lambda: dock.has_lesson)
         self._add(menu, "&Presentation mode", "present", window.toggle_presentation, "F5").setCheckable(True)
         self._add(menu, "&Full screen", "full_screen", window.toggle_full_screen, "F11")
         themes, group = menu.addMenu("T&heme"), QActionGroup(menu)

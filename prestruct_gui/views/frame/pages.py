@@ -41,6 +41,7 @@ MAIN_PATH = ("data", "structure", "training")
 
 def import_pages(names: tuple[str, ...] = MAIN_PATH) -> Steps[None]:
     """For a job, so that the GUI thread never waits for these imports."""
+    import_module("prestruct_gui.views.lessons.panel")
     for name in names:
         _page_class(name)
         yield from ()
@@ -54,9 +55,7 @@ class _Shrinking(QWidget):
     """Once a page has wrapped text, a scroll area would give it its preferred height and not its least."""
 
     def heightForWidth(self, width: int) -> int:
-        layout = self.layout()
-        assert layout
-        return layout.minimumHeightForWidth(width)
+        return self.minimumSizeHint().height()
 
 
 class Scrolling(QScrollArea):

@@ -32,7 +32,9 @@ class Presentation(QObject):
         needed = guide.needed if guide else frozenset()
         pages = {self._pages.name, *(needed & PAGES.keys() or MAIN_PATH)}
         for index, name in enumerate(PAGES):
-            self._tabs.setTabVisible(index, not self.active or name in pages)
+            visible = not self.active or name in pages
+            if visible != self._tabs.isTabVisible(index):  # setting it as it is cancels Qt's pending layout
+                self._tabs.setTabVisible(index, visible)
         for widget in filter(isValid, self._hidden):
             widget.show()
         self._hidden = []
@@ -49,4 +51,6 @@ def _put_away(widget: QWidget) -> bool:
 
 
 def _names(widget: QWidget) -> set[str]:
-    return {each.objectName() for each in (widget, *widget.findChildren(QWidget))}
+    """A fold's toggle counts as its fold."""
+    whole = widget.property("fold") or widget
+    return {each.objectName() for each in (whole, *whole.findChildren(QWidget))}

@@ -104,7 +104,7 @@ class TopBar(QFrame):
 
     def _show_structure(self, summary: tuple[str, int, int]) -> None:
         formula, kept, full = summary
-        saved = f", {1 - kept / full:.0%} fewer" if kept < full else ""
+        saved = f", {1 - kept / full:.0%} saved" if kept < full else ""
         self._show_summary(formula, f"{kept:,} of {full:,} weights{saved}")
         self.weights.setToolTip(tooltip(WEIGHTS_TIP))
 

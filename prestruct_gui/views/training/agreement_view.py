@@ -110,7 +110,7 @@ class AgreementView(EmptyState):
             else:
                 plot = self.scatters[role]
                 plot.points.setData(each.actual, each.predicted)
-                plot.set_labels(f"Actual {output}", f"{role.capitalize()} prediction")
+                plot.set_labels(f"Actual {output}", role.capitalize())
                 plot.plotItem.setRange(xRange=(low, high), yRange=(low, high), padding=0.04)
         count = f"{first.rows:,}" + (f" of {first.available:,}" if first.rows < first.available else "")
         perfect = "lie on the dashed line" if first.confusion is None else "fall on the diagonal"

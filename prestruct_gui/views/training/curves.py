@@ -30,24 +30,27 @@ class EpochPlot(Plot):
         self.plotItem.disableAutoRange()
 
     def show_curves(self, curves: Curves, epoch: float | None = None, live: bool = False) -> None:
-        last, values = 1.0, []
+        last = 1.0
+        values: dict[str, np.ndarray] = {}
         for (role, field), line in self.lines.items():
             points = _thinned(curves[role])
             heights = self.heights(np.array([getattr(point, field) for point in points], float))
             # Smoothing a wide line is slow, so it waits for the end of the run.
             line.setData(np.array([point.epoch for point in points], float), heights, antialias=not live)
             last = max(last, points[-1].epoch if points else 0)
-            values.append(heights[np.isfinite(heights)])
+            values[field] = np.append(values.get(field, []), heights[np.isfinite(heights)])
         self._marker.setVisible(epoch is not None)
         self._marker.setPos(epoch or 0)
         self.plotItem.setXRange(0, max(last, 10), padding=0.01)
-        self.frame_heights(np.concatenate(values))
+        self.frame_heights(values)
 
     def heights(self, values: np.ndarray) -> np.ndarray:
         return values
 
-    def frame_heights(self, heights: np.ndarray) -> None:
-        self.plotItem.setYRange(0, max(heights.max(initial=0), 0.1), padding=0.04)
+    def frame_heights(self, heights: Mapping[str, np.ndarray]) -> None:
+        self.plotItem.setYRange(
+            0, max(0.1, *(each.max(initial=0) for each in heights.values())), padding=0.04
+        )
 
 
 class ErrorCurves(EpochPlot):
@@ -61,8 +64,11 @@ class ErrorCurves(EpochPlot):
     def heights(self, values: np.ndarray) -> np.ndarray:
         return np.log10(100 * np.clip(values, *ERROR_RANGE))
 
-    def frame_heights(self, heights: np.ndarray) -> None:
-        low, high = min(heights.min(initial=2), 1.7), heights.max(initial=2)
+    def frame_heights(self, heights: Mapping[str, np.ndarray]) -> None:
+        train, test = heights["train_error"], heights["test_error"]
+        low, high = np.append(train, test).min(initial=1.7), np.append(train, test).max(initial=2)
+        if len(test):  # a training error on its way to 0 must not flatten the held-out lines
+            low = max(low, test.min(initial=2) - 1)
         span = high - low
         steps = (1,) if span > 2.2 else (1, 2, 5) if span > 0.7 else (1, 1.5, 2, 3, 5, 7)
         decades = range(int(np.floor(low)), int(high) + 1, int(span // 6) + 1)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
+from PySide6.QtWidgets import QFrame, QSizePolicy, QTabWidget, QWidget
 
 from prestruct_core.network.model import Model
 from prestruct_core.project.project import Project
@@ -14,8 +14,9 @@ from prestruct_gui.models.history import epoch_of
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import Choice, column, named, row, splitter
 from prestruct_gui.views.common.page import SessionView
-from prestruct_gui.views.common.panels import Card, EmptyState, FoldAway
+from prestruct_gui.views.common.panels import Card, EmptyState, FoldAway, TabsCard
 from prestruct_gui.views.common.text import ElidedLabel, Label, set_kind, tooltip
+from prestruct_gui.views.drawing import RIGHT
 from prestruct_gui.views.network.diagram import NetworkDiagram
 from prestruct_gui.views.training.agreement_view import AgreementView
 from prestruct_gui.views.training.curves import ROLES, ErrorCurves, InformationCurves
@@ -37,6 +38,7 @@ class TrainingPage(SessionView):
         self.transport = Transport(session)
         self.verdict = named(Label(wrap=True), "verdict", "Verdict")
         self.diagrams = {role: NetworkDiagram(role=role) for role in ROLES}
+        self.methods = {role: ElidedLabel(kind="muted") for role in ROLES}
         self.curves, self.information = ErrorCurves(), InformationCurves()
         self.scores = ScoreTable()
         self.output = Choice("output", "Output", tip="The output whose errors and predictions are shown")
@@ -51,13 +53,19 @@ class TrainingPage(SessionView):
 
     def _arrange(self) -> QWidget:
         self._banner.setLayout(row(self.verdict, margin=8))
-        options = FoldAway("Network options", "network_options", Card("", OptionsPanel(self.session)))
-        options.toggle.setProperty("advanced", True)
+        options = FoldAway(
+            "Network options", "network_options", Card("", OptionsPanel(self.session)), loose=True
+        )
         self.tabs.addTab(self.agreement, "Predicted against actual")
-        self.tabs.addTab(self.information, "Mutual information")
-        networks = [
-            (Card(f"{role.capitalize()} network", self.diagrams[role], kind=role), 1) for role in ROLES
-        ]
+        self.tabs.setTabVisible(self.tabs.addTab(self.information, "Mutual information"), False)
+        networks = []
+        for role in ROLES:
+            card = Card(role.capitalize(), self.diagrams[role], self.methods[role], kind=role)
+            card.header.setStretch(0, 0)
+            card.header.setStretch(1, 1)
+            card.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
+            self.methods[role].setAlignment(RIGHT)
+            networks.append((card, 1))
         key = ElidedLabel("── held out   ╌╌ training", "muted")
         self.curves.setToolTip(tooltip(CURVES_TIP))
         errors = splitter(
@@ -65,13 +73,13 @@ class TrainingPage(SessionView):
             (Card("Error curves", self.curves, key), 11),
             (Card("Held-out errors", self._scores_state, self.output), 10),
         )
-        results = splitter("training_results", (errors, 10), (Card("", self.tabs), 12), vertical=True)
+        results = splitter("training_results", (errors, 11), (TabsCard(self.tabs), 12), vertical=True)
         body = splitter(
             "training_columns", (splitter("training_networks", *networks, vertical=True), 7), (results, 12)
         )
         content = QWidget()
         content.setLayout(
-            column(row((self.transport, 1), options.toggle), options.body, self._banner, (body, 1), margin=10)
+            column(row((self.transport, 1), options.toggle), options, self._banner, (body, 1), margin=10)
         )
         return content
 
@@ -106,6 +114,10 @@ class TrainingPage(SessionView):
         comparison = self.session.project.comparison if self.session.project else None
         scores = [s for s in comparison.scores if s.output == self.output.value] if comparison else []
         self.scores.show_scores(scores)
+        for role, method in zip(
+            ("dense", "prestructured"), comparison.methods if comparison else ("", ""), strict=True
+        ):
+            self.methods[role].setText(method)
         if scores:
             self._scores_state.show_content()
         elif comparison:

@@ -23,13 +23,15 @@ TIPS = {
     "Accuracy": "The share of rows whose most probable class is the actual one.",
     "Log loss": "The average surprise at the actual class, in bits. Lower is better.",
 }
-FORMATS = {"R²": ".3f", "Accuracy": ".1%", "Log loss": ".3f"}
+FORMATS = {"R²": ".4f", "Accuracy": ".1%", "Log loss": ".3f"}
 
 
 class ScoreTable(FrameView):
+    padding = 14
+
     def __init__(self) -> None:
         super().__init__("scores", "Held-out errors")
-        self.horizontalHeader().setStretchLastSection(True)
+        self.horizontalHeader().setSortIndicatorShown(False)
 
     def show_scores(self, scores: Sequence[Score]) -> None:
         frame = pd.DataFrame({"Model": [score.model.capitalize() for score in scores]})
