@@ -9,7 +9,8 @@ over its input states. Indices are unsigned, which spares numba its check for ne
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import int64, njit, uint64
 from numba.extending import intrinsic
 
 _N_LOG_N = np.arange(4096) * np.log(np.maximum(np.arange(4096), 1))
@@ -18,6 +19,21 @@ _N_LOG_N = np.arange(4096) * np.log(np.maximum(np.arange(4096), 1))
 @intrinsic
 def _popcount(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+@intrinsic
+def _matches(typing_context: Any, address: Any, value: Any) -> Any:
+    """A bit for each of the 64 bytes at the address that equals the value, by one vector comparison."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        byte = ir.IntType(8)
+        vector = ir.VectorType(byte, 64)
+        loaded = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=1)
+        first = builder.insert_element(vector(None), builder.trunc(arguments[1], byte), ir.IntType(32)(0))
+        repeated = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", loaded, repeated), ir.IntType(64))
+
+    return uint64(uint64, int64), generate
 
 
 @njit(cache=True, nogil=True)
@@ -126,20 +142,19 @@ def pack_bits(
     totals: np.ndarray,
 ) -> None:
     """Fill `bits[offsets[c] + state]` with the rows in that state, and `totals` with their count by run."""
+    in_order = np.full(64 * word_bounds[-1], 255, np.uint8)  # each run is padded with a state that none has
     for c in range(len(columns)):
-        column, size = codes[columns[c]], offsets[c + 1] - offsets[c]
-        words = np.zeros(size, np.uint64)
+        column = codes[columns[c]]
         for run in range(len(bounds) - 1):
-            for word in range(word_bounds[run], word_bounds[run + 1]):
-                start = bounds[run] + 64 * (word - word_bounds[run])
-                bit = np.uint64(1)
-                for row in rows[start : min(start + 64, bounds[run + 1])]:
-                    words[column[row]] |= bit
-                    bit += bit
-                for value in range(size):
-                    bits[offsets[c] + value, word] = words[value]
-                    totals[offsets[c] + value, run] += _popcount(words[value])
-                    words[value] = 0
+            source, sink = rows[bounds[run] : bounds[run + 1]], in_order[64 * word_bounds[run] :]
+            for i in range(len(source)):
+                sink[i] = column[source[i]]
+            for state in range(offsets[c], offsets[c + 1]):
+                total = 0
+                for word in range(word_bounds[run], word_bounds[run + 1]):
+                    bits[state, word] = _matches(in_order[64 * word :].ctypes.data, state - offsets[c])
+                    total += np.int64(_popcount(bits[state, word]))
+                totals[state, run] = total
 
 
 @njit(cache=True, nogil=True)

@@ -10,8 +10,8 @@ from prestruct_core.information.states import cross_counts, find_states, joint_s
 from prestruct_core.steps import Progress, Steps
 
 MAX_CELLS = 30_000_000
-_STEP_WORK = 3e6  # cells times components, between two yields
-_FIT_WORK = 2e9  # the same, before a fit is given up as not converged
+_STEP_WORK = 1e7  # cells times components, between two yields
+_FIT_WORK = 5e9  # the same, before a fit is given up as not converged
 
 
 class TooLargeError(UserError):
@@ -42,6 +42,7 @@ class Fit:
         self.outputs = variables[len(self.inputs) :]
         self._states = states
         x, firsts = joint_states(codes, states, self.inputs)
+        self._x, self._firsts = x, firsts
         self.input_states = codes[np.array(self.inputs, np.intp)[:, None], firsts]
         if len(self.outputs) == 1:
             self.output_states = np.arange(states[self.outputs[0]], dtype=np.uint8)[None]
@@ -55,7 +56,7 @@ class Fit:
         self.observed = cross_counts(x, height, z, width, weights)
         self._place_slots(components)
         self._targets = ipf.margins(self.observed, self._by_input, self._by_output, self._bounds[-1])
-        self._row_totals = self.observed @ np.ones(width)
+        self._row_totals = np.einsum("xz->x", self.observed)
         self.converged = len(components) == 1
         if self.converged:
             self.fitted, self._logs = self.observed, _log(self._targets)
@@ -78,23 +79,46 @@ class Fit:
             bounds.append(bounds[-1] + len(firsts) * len(output_firsts))
         self._bounds = np.array(bounds, np.uint32)
 
-    def converge(self, tolerance: float, rounds: int) -> Steps[None]:
-        """Until each margin is off by less than `tolerance`, as a share of all rows; a round is 3 sweeps."""
-        work = 4 * self.fitted.size * len(self._factors)
-        rounds, batch = min(rounds, max(20, int(_FIT_WORK / work))), max(1, int(_STEP_WORK / work))
-        tables = self._row_totals, self._targets, self._bounds, self._by_input, self._by_output
-        reach, tolerance = 4.0, tolerance * self._row_totals.sum()
-        while rounds > 0 and not self.converged:
-            yield Progress("Fitting")
-            self.converged, reach = ipf.improve(
-                self.fitted, self._logs, *tables, tolerance, min(batch, rounds), reach
-            )
-            rounds -= batch
+    def start_from(self, simpler: "Fit") -> None:
+        """Save passes by starting at the fit of a model inside this one. This spoils `odds_for`."""
+        if not self.converged:
+            rows = simpler._x[self._firsts]
+            self.fitted = simpler.fitted.take(rows, axis=0)
+            self.fitted *= (self._row_totals / simpler._row_totals[rows])[:, None]
+
+    def converge(self, tolerance: float, passes: int) -> Steps[None]:
+        """Until each margin is off by less than `tolerance`, as a share of all rows, or the passes end."""
+        work = self.fitted.size * len(self._factors) + 2 * ipf.MEMORY * len(self._logs)
+        passes, batch = min(passes, max(50, int(_FIT_WORK / work))), max(1, int(_STEP_WORK / work))
+        tolerance *= self._row_totals.sum()
+        state, slots = (
+            (self.fitted, self._logs, self._row_totals, self._targets),
+            (self._by_input, self._by_output),
+        )
+        mismatch = np.inf
+        while passes and not self.converged:
+            previous, mismatch = mismatch, ipf.sweep(*state, self._bounds, *slots)
+            self.converged, passes = mismatch <= tolerance, passes - 1
+            if passes % batch == 0:
+                yield Progress("Fitting")
+            if mismatch > previous * 0.4:
+                break
+        if not self.converged:
+            memory = np.zeros((2, ipf.MEMORY, len(self._logs)))
+            for first in range(0, passes, batch):
+                last = min(first + batch, passes)
+                self.converged = ipf.climb(*state, *slots, memory, first, last, tolerance) <= tolerance
+                if self.converged:
+                    break
+                yield Progress("Fitting")
 
     def entropy_bits(self) -> float:
         """Of the outputs given the inputs. It is taken from the likelihood, which converges much sooner."""
-        likelihood = np.vdot(self.observed, np.log2(np.maximum(self.fitted, 1e-300)))
-        return float((self._row_totals @ np.log2(self._row_totals) - likelihood) / self._row_totals.sum())
+        seen = np.flatnonzero(self.observed > 0)
+        likelihood = (self.observed.take(seen) * np.log2(self.fitted.take(seen))).sum()
+        return float(
+            ((self._row_totals * np.log2(self._row_totals)).sum() - likelihood) / self._row_totals.sum()
+        )
 
     def odds_for(self, input_states: np.ndarray) -> np.ndarray:
         """Rows like those of `fitted`, but not scaled. They are 0 where a component never saw the state."""

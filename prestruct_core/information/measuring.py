@@ -114,7 +114,7 @@ class Meter:
             return small
         first, second = sizes[small].mean(axis=0)
         runs = min(self._states[shared].prod(dtype=float) * self.output_states, len(self._rows))
-        packing = np.count_nonzero(np.bincount(pairs[small].ravel())) * len(self._rows) / small.sum()
+        packing = np.count_nonzero(np.bincount(pairs[small].ravel())) * len(self._rows) / small.sum() / 2
         return small & (
             packing + self._packed_work(runs, first * second) < self._walking_work(runs * first, second)
         )

@@ -39,7 +39,8 @@ def choose_columns(
     declared = Declared.of(table)
     if weights is None and declared.weights in table:
         weights = declared.weights
-    columns = describe_columns(table, declared.outputs if outputs is None else _as_tuple(outputs), weights)
+    outputs = declared.outputs if outputs is None else _as_tuple(outputs)
+    columns = describe_columns(table, outputs, weights, ignored=declared.abbreviations)  # not judged
     free = {column.name for column in columns if column.role in ("input", "ignored")}
     if inputs is None:
         wanted = free & {*names_with_role(columns, "input"), *declared.abbreviations}

@@ -28,7 +28,7 @@ def share_out(jobs: list[Steps[T]]) -> Steps[list[T]]:
     lanes = [lane()]
     if take_turn(lanes[0], _TURN_SECONDS / 8):
         # Very short jobs are mostly Python, and would only queue for the interpreter.
-        lanes += [lane() for _ in range(core_count() - 1 if len(results) < 20 else 0)]
+        lanes += [lane() for _ in range(core_count() - 1 if len(results) < 8 else 0)]
         while lanes:
             yield Progress("Fitting", len(results) / len(jobs))
             busy = list((map_threads if len(lanes) > 1 else map)(take_turn, lanes))

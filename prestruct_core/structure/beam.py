@@ -5,10 +5,11 @@ Each output has a part of its own, and their scores add up. In one level every o
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
-from prestruct_core.information.fit import TooLargeError
+from prestruct_core.information.fit import Fit, TooLargeError
 from prestruct_core.information.sharing import share_out
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.components import Components, union
@@ -60,15 +61,10 @@ class Beam:
                 self.kept = dict.fromkeys(chains, self._start)
                 return
         steps: list[dict[Components, list[Components]]] = [{} for _ in self._outputs]
-        for i, output in enumerate(self._outputs):
+        for i in range(len(self._outputs)):
             for part in dict.fromkeys(parts[i] for parts in self.kept):
                 steps[i][part] = [part] * may_stay + self._steps(i, part)
-                yield Progress("Listing models")
-                if output is not None:
-                    simple = [union(step) for step in steps[i][part] if len(step) == 1]
-                    yield from self._system.count_ahead(output, simple, beginning=union(part))
-        new = {(i, step): 0 for i, tried in enumerate(steps) for listed in tried.values() for step in listed}
-        yield from share_out([self._rate(i, step) for i, step in new if step not in self._costs[i]])
+                yield from self._rate_steps(i, part, steps[i][part])
         found: dict[Parts, tuple[tuple[float, float], Parts]] = {}
         for parent in self.kept:
             for cost, parts in self._best_combinations([steps[i][part] for i, part in enumerate(parent)]):
@@ -89,12 +85,25 @@ class Beam:
         jumps = filter(None, (self._moves.adding(part, mask) for mask in self._jumps[i]))
         return list(dict.fromkeys([*self._moves.up(part), *jumps]))
 
-    def _rate(self, i: int, part: Components) -> Steps[None]:
+    def _rate_steps(self, i: int, origin: Components, steps: list[Components]) -> Steps[None]:
+        system, output, start = self._system, self._outputs[i], None
+        steps = [step for step in steps if step not in self._costs[i]]
+        yield Progress("Fitting")
+        if output is not None:
+            yield from system.count_ahead(output, [union(s) for s in steps if len(s) == 1], union(origin))
+            if origin and self._options.direction == "up" and any(len(step) > 1 for step in steps):
+                start = yield from system.fit(self._model(i, origin), exact=False)
+        fit = partial(system.fit, exact=False, start=start)
+        yield from share_out([self._rate(i, step, fit) for step in steps])
+
+    def _rate(self, i: int, part: Components, fit: Callable[[Components], Steps[Fit]]) -> Steps[None]:
         """A part's cost: its criterion, turned so that less is better; and its freedom, to settle ties."""
         model = self._model(i, part)
         degrees = min(as_number(self._system.degrees(model)), 1e300)
         try:
-            statistic = (yield from self._system.gain(model)).bits * self._system.statistic_per_bit
+            statistic = (
+                yield from self._system.gain(model, fit, exact=False)
+            ).bits * self._system.statistic_per_bit
         except TooLargeError:
             statistic = -math.inf
             self.notes.add("Some models were passed over, because their tables would not fit in memory.")

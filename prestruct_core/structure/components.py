@@ -88,10 +88,13 @@ class Freedom:
 
     def __init__(self, states: Sequence[int]) -> None:
         self._states = states
+        self._cells: dict[int, int] = {}
         self._known: dict[Components, int] = {}
 
     def cells(self, mask: int) -> int:
-        return math.prod(self._states[variable] for variable in members(mask))
+        if mask not in self._cells:
+            self._cells[mask] = math.prod(self._states[variable] for variable in members(mask))
+        return self._cells[mask]
 
     def of(self, components: Components) -> int:
         """With the empty set counted as 1.

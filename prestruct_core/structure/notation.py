@@ -36,6 +36,17 @@ class Notation:
     def legend(self) -> dict[str, str]:
         return dict(zip(self.abbreviations, self.names, strict=True))
 
+    @property
+    def example(self) -> str:
+        """A model name that shows the form."""
+        last = len(self.names) - 1
+        components = (
+            [0b11, 0b110]
+            if self.neutral
+            else [0b11 & self.inputs | 1 << last, 0b100 & self.inputs | 1 << last]
+        )
+        return self.name(maximal((component & self.everything for component in components), smallest=2))
+
     def legend_of(self, names: Iterable[str]) -> dict[str, str]:
         """The part of the legend that these model names use."""
         used = union(component for name in names for component in self.parse(name))
@@ -105,8 +116,7 @@ class Notation:
     def _help(self) -> str:
         entries = [short if short == name else f"{short} ({name})" for short, name in self.legend.items()]
         listed = ", ".join(entries if len(entries) <= 24 else [*entries[:20], "…", *entries[-3:]])
-        example = self.name(maximal([1 | 1 << (len(self.names) - 1)], smallest=2))
-        return f"Write a model like {example}, with these variables: {listed}."
+        return f"Write a model like {self.example}, with these variables: {listed}."
 
 
 def _abbreviate(names: Sequence[str], declared: Mapping[str, str]) -> tuple[str, ...]:

@@ -83,7 +83,7 @@ class Report:
                 fits[group] = yield from system.fit(group)
             return fits[group]
 
-        gain, degrees = (yield from system.gain(model, fit)), system.degrees(model)
+        gain, degrees = (yield from system.gain(model, fit, exact=True)), system.degrees(model)
         bits = min(gain.bits, self._top_gain) if degrees and gain.bits > 1e-13 else 0.0
         if self._reference == "bottom":
             sign, df, statistic = 1, as_number(degrees), bits * system.statistic_per_bit

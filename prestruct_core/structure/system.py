@@ -22,13 +22,14 @@ from prestruct_core.structure.components import (
     maximal,
     members,
     peel,
+    singles,
     union,
 )
 from prestruct_core.structure.notation import Notation
 
-# How far a margin may be off, as a share of all rows; and the most rounds of IPF.
-_EXACT = (1e-10, 2000)
-_ROUGH = (2e-5, 12)  # enough to rank candidates: the likelihood's error is of second order
+# How far a margin may be off, as a share of all rows; and the most passes over the table.
+_EXACT = (1e-10, 5000)
+_ROUGH = (5e-5, 60)  # enough to rank candidates: the likelihood's error is of second order
 
 
 @dataclass(frozen=True)
@@ -80,36 +81,42 @@ class System:
 
     def degrees(self, model: Components) -> int:
         """Degrees of freedom beyond the bottom model's."""
-        lone = sum(self.freedom.cells(1 << output) - 1 for output in members(union(model) & ~self.inputs))
-        return self.freedom.of(model) - self.freedom.of(maximal(c & self.inputs for c in model)) - lone
+        total = 0
+        for group in linked_groups(model, self.inputs):
+            lone = [self.freedom.cells(output) - 1 for output in singles(union(group) & ~self.inputs)]
+            among_inputs = self.freedom.of(maximal(component & self.inputs for component in group))
+            total += (
+                among_inputs * lone[0] if len(lone) == 1 else self.freedom.of(group) - among_inputs
+            ) - sum(lone)
+        return total
 
     def meter(self, output: int) -> Meter:
         if output not in self._meters:
             self._meters[output] = Meter(self.train, output)
         return self._meters[output]
 
-    def fit(self, group: Components, exact: bool = True) -> Steps[Fit]:
+    def fit(self, group: Components, exact: bool = True, start: Fit | None = None) -> Steps[Fit]:
         components = sorted(map(members, group))
         fit = Fit(self.train.codes, self.train.states, self._weights, components, self.notation.first_output)
+        if start:
+            fit.start_from(start)
         yield from fit.converge(*(_EXACT if exact else _ROUGH))
         return fit
 
-    def gain(self, model: Components, fit: Callable[[Components], Steps[Fit]] | None = None) -> Steps[Gain]:
-        """In closed form as far as possible. Loops are fitted by `fit`, or else roughly."""
+    def gain(self, model: Components, fit: Callable[[Components], Steps[Fit]], exact: bool) -> Steps[Gain]:
+        """In closed form as far as possible. Loops go to `fit`, and `exact` says how well it does them."""
         bits, converged = 0.0, True
         for group in linked_groups(model, self.inputs):
-            gain = self._exact.get(group) or (None if fit else self._rough.get(group))
+            gain = self._exact.get(group) or (None if exact else self._rough.get(group))
             if gain is None:
                 peeled, loops = peel(group, self.inputs)
                 left = sum(self.entropy_bits(whole) - self.entropy_bits(rest) for whole, rest in peeled)
                 fits = []
                 for loop in linked_groups(loops, self.inputs):
-                    fits.append((yield from fit(loop) if fit else self.fit(loop, exact=False)))
+                    fits.append((yield from fit(loop)))
                 left += sum(done.entropy_bits() for done in fits)
-                gain = Gain(
-                    max(self.lone_bits(union(group)) - left, 0.0), all(done.converged for done in fits)
-                )
-                (self._rough if loops and not fit else self._exact)[group] = gain
+                gain = Gain(max(self.lone_bits(union(group)) - left, 0.0), all(f.converged for f in fits))
+                (self._exact if exact or not loops else self._rough)[group] = gain
             bits, converged = bits + gain.bits, converged and gain.converged
         return Gain(bits, converged)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, log_loss
 
@@ -49,12 +50,24 @@ def test_every_column_matches_occam(name):
             theirs[key] for key in ("model", "loops", "dDF")
         ]
         assert ours["converged"]
-        tolerance = 1e-6 if theirs["converged"] else 0.02
+        # Where OCCAM gave up, it was still up to 0.1 short of the best fit, which the next test checks.
+        tolerance = 1e-6 if theirs["converged"] else 0.1
+        assert ours["dLR"] > theirs["dLR"] - 1e-6
         for key in ("H", "dLR", "Inf", "pct_dH_DV", "dAIC", "dBIC", "pct_C", "pct_cover"):
             assert ours[key] == pytest.approx(theirs[key], abs=tolerance), (ours["model"], key)
         assert ours["alpha"] == pytest.approx(theirs["alpha"], rel=1e-5, abs=1e-300)
         for key, value in theirs["reference_top"].items():
             assert ours_top[key] == pytest.approx(value, abs=tolerance)
+
+
+def test_a_best_fit_with_empty_cells_is_reached():
+    table = read_table(OCCAM / "six_inputs_sparse.in")
+    counted = table[list("ACDZ")].astype(str).value_counts().reset_index()
+    x = pd.get_dummies(pd.DataFrame({"ac": counted.A + counted.C, "cd": counted.C + counted.D}))
+    fitted = LogisticRegression(C=1e12, tol=1e-12, solver="newton-cg").fit(x, counted.Z, counted["count"])
+    loss = log_loss(counted.Z, fitted.predict_proba(x), sample_weight=counted["count"])
+    best = 2 * len(table) * (stats.entropy(table.Z.value_counts()) - loss)
+    assert score_models(table, "IV:ACZ:CDZ").dLR[0] == pytest.approx(best, abs=1e-5)
 
 
 @pytest.mark.parametrize(

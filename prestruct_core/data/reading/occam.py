@@ -40,7 +40,9 @@ def is_occam(head: str) -> bool:
 
 
 def read_occam(text: str) -> Steps[Reading]:
-    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = re.sub("#.*", "", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")).split(
+        "\n"
+    )
     notes: list[str] = []
     variables, start = _read_header(lines, notes)
     check_size(len(lines) - start, len(variables))
@@ -77,7 +79,7 @@ def _read_header(lines: list[str], notes: list[str]) -> tuple[list[_Variable], i
     variables: list[_Variable] = []
     directive, skipped = "", []
     for number, line in enumerate(lines, 1):
-        line = line.partition("#")[0].strip()
+        line = line.strip()
         if line.startswith(":"):
             directive = line.split()[0]
             if directive == ":data":
@@ -150,7 +152,7 @@ def _read_rows(
     size = max(1, _CHUNK_CELLS // len(variables))
     for first in range(start, len(lines), size):
         yield Progress("Reading the rows", first / len(lines))
-        text = pa.array([line.partition("#")[0] for line in lines[first : first + size]], pa.string())
+        text = pa.array(lines[first : first + size], pa.string())
         text = pc.utf8_trim_whitespace(pc.replace_substring(text, ",", " "))
         directives = pc.starts_with(text, ":").to_numpy(zero_copy_only=False)
         for place in np.flatnonzero(directives):
@@ -206,4 +208,7 @@ def _rebinned(variable: _Variable, lines: np.ndarray) -> pd.Categorical:
         )
     else:
         states = [None if value == variable.excluded else value for value in values]
-    return pd.Categorical(states).take(codes)
+    labels = sorted(set(filter(None, states)))
+    place = {label: i for i, label in enumerate(labels)}
+    recoded = np.array([place.get(state or "", -1) for state in states], np.int32)
+    return pd.Categorical.from_codes(recoded[codes], pd.Index(labels, "str"), validate=False)

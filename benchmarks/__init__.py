@@ -1,0 +1,1 @@
+"""Prestruct timed beside its peers: `python -m benchmarks`."""

@@ -1,0 +1,1 @@
+"""The Models page: Reconstructability Analysis, as OCCAM users know it."""
