@@ -32,8 +32,10 @@ def report_html(project: Project) -> Steps[str]:
         yield Progress("Writing report.html")
         summaries.append((column, *_summary(column, project.table[column.name])))
     found = analysis.transmissions
-    found = found.assign(order=found["inputs"].map(len))
-    strongest = found.sort_values("bits", ascending=False).groupby(["output", "order"]).head(MOST_SETS)
+    found = found.assign(order=found["inputs"].map(len), beyond_chance=found["bits"] - found["chance_bits"])
+    strongest = (
+        found.sort_values("beyond_chance", ascending=False).groupby(["output", "order"]).head(MOST_SETS)
+    )
     return render(
         "report.html",
         project=project,

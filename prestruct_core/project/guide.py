@@ -8,6 +8,7 @@ from typing import Literal
 EXAMPLES = ("two-sines", "noisy-friedman", "xor", "proxy", "wrong-cut", "few-rows", "diabetes", "wine")
 
 PageName = Literal["data", "structure", "training", "models", "experiments", "predict"]
+Blocks = dict[str, tuple[tuple[str, ...], ...]]  # of some outputs, by name
 Quantity = Literal["entropy", "transmission", "conditional", "significance", "weights", "error", "gap"]
 
 
@@ -27,7 +28,7 @@ class Action:
 
     label: str
     structure: Literal["suggested", "dense"] | None = None
-    blocks: dict[str, tuple[tuple[str, ...], ...]] = field(default_factory=dict)  # of the outputs named
+    blocks: Blocks = field(default_factory=dict)
     penalty: float | None = None
     rows: int | None = None
     train: bool = False

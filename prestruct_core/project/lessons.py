@@ -12,7 +12,7 @@ import pandas as pd
 from prestruct_core.data.examples import Recipe, generate
 from prestruct_core.errors import UserError
 from prestruct_core.network.options import NetworkOptions
-from prestruct_core.project.guide import EXAMPLES, Action, Guide, example_file
+from prestruct_core.project.guide import EXAMPLES, Action, Blocks, Guide, example_file
 from prestruct_core.project.project import Project, Settings
 from prestruct_core.structure.structure import Structure
 
@@ -28,6 +28,7 @@ class Lesson:
     table: Literal["diabetes", "wine"] | None = None
     settings: Settings = field(default_factory=Settings)
     network: NetworkOptions = field(default_factory=NetworkOptions)
+    blocks: Blocks = field(default_factory=dict)  # the structure to start from, in place of the suggested one
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -63,11 +64,12 @@ def example_project(name: str | Path, own: Project | None = None) -> Project:
     else:
         raise UserError(f"{path.name} brings no data. Open a table first, and then this lesson.")
     project = new_project(table, outputs, name=path.stem, settings=lesson.settings)
-    return replace(project, network=lesson.network, recipe=lesson.recipe, guide=lesson.guide)
+    chosen = _with_blocks(project, lesson.blocks) if lesson.blocks else None
+    return replace(project, chosen=chosen, network=lesson.network, recipe=lesson.recipe, guide=lesson.guide)
 
 
 def redrawn(project: Project, recipe: Recipe, seed: int) -> dict[str, Any]:
-    """The changes that give the project fresh data. What the user chose for a column that remains is kept."""
+    """The changes that give the project fresh data. Roles and a chosen structure stay, if they still fit."""
     from prestruct_core.data.roles import describe_columns
 
     table = generate(recipe, seed)
@@ -78,7 +80,15 @@ def redrawn(project: Project, recipe: Recipe, seed: int) -> dict[str, Any]:
     settings = replace(project.settings, seed=seed)
     if settings.split_column and settings.split_column not in table:
         settings = replace(settings, split="random", split_column=None)
-    return {"recipe": recipe, "table": table, "columns": columns, "settings": settings}
+    changes = {"recipe": recipe, "table": table, "columns": columns, "settings": settings, "chosen": None}
+    drawn = Project(project.name, table, columns)
+    if (
+        (chosen := project.chosen)
+        and chosen.outputs == drawn.outputs
+        and set(chosen.used_inputs) <= set(drawn.inputs)
+    ):
+        changes["chosen"] = Structure.from_blocks(drawn.inputs, chosen.blocks)
+    return changes
 
 
 def action_changes(project: Project, action: Action) -> dict[str, Any]:
@@ -88,16 +98,20 @@ def action_changes(project: Project, action: Action) -> dict[str, Any]:
         changes |= redrawn(project, replace(project.recipe, rows=action.rows), project.settings.seed)
     if action.penalty is not None:
         changes["network"] = replace(project.network, penalty=action.penalty)
-    dense = Structure.dense(project.inputs, project.outputs)
     if action.structure:
-        changes["chosen"] = dense if action.structure == "dense" else None
-    if action.blocks:
-        if absent := [name for name in action.blocks if name not in project.outputs]:
-            raise UserError(f"This step needs {absent[0]!r} to be an output.")
-        changes["chosen"] = Structure.from_blocks(
-            project.inputs, (project.structure or dense).blocks | action.blocks
+        changes["chosen"] = (
+            Structure.dense(project.inputs, project.outputs) if action.structure == "dense" else None
         )
+    if action.blocks:
+        changes["chosen"] = _with_blocks(project, action.blocks)
     return changes
+
+
+def _with_blocks(project: Project, blocks: Blocks) -> Structure:
+    if absent := [name for name in blocks if name not in project.outputs]:
+        raise UserError(f"The lesson needs {absent[0]!r} to be an output.")
+    current = project.structure or Structure.dense(project.inputs, project.outputs)
+    return Structure.from_blocks(project.inputs, {**current.blocks, **blocks})
 
 
 def _unknown_keys(written: Any, understood: Any) -> Iterator[str]:
