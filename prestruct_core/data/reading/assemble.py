@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prestruct_core.data.reading.cells import NUMBER_GAPS, Cells, interpret, tidy
+from prestruct_core.data.reading.cells import LABEL_GAPS, NUMBER_GAPS, Cells, interpret, tidy
 from prestruct_core.data.reading.header import SEEN_COLUMNS, is_value, unique_names
 from prestruct_core.data.reading.numbers import read_numbers
 from prestruct_core.data.reading.result import Findings, Line, counted, listed, quoted
@@ -17,6 +17,7 @@ from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps
 
 FOOTER_ROWS = 12
+_NOTHING = pa.array([None, *(gap for gap in LABEL_GAPS if gap != "-")])  # "-" may be a factor's low level
 _SUMMARY = re.compile(
     r"(?i)((grand |sub-?)?totals?|sum(me)?|gesamt|totaal|totale|somme|итого|合计|合計|mean|average|avg|median"
     r"|mittelwert|moyenne|min(imum)?|max(imum)?|std\.?( ?dev)?|stdev|standard deviation|count)\s*:?"
@@ -65,7 +66,7 @@ def assemble(
 def _blank(cells: Cells) -> np.ndarray:
     blank = True if cells.numbers is None else np.isnan(cells.numbers)
     if cells.texts is not None:
-        blank &= pc.equal(pc.utf8_trim_whitespace(cells.texts), "").fill_null(True).to_numpy()
+        blank &= pc.is_in(pc.utf8_trim_whitespace(cells.texts), _NOTHING).to_numpy()
     return np.asarray(blank)
 
 
@@ -119,7 +120,8 @@ def _footer(columns: list[Cells], row: int, above: np.ndarray) -> str:
         remark = (
             len(filled) == 1 and len(columns) > 1 and (among_values or not re.fullmatch(r"[\w.-]+", text))
         )
-        if once and (remark or _SUMMARY.fullmatch(text)):
+        level = text.lower() in ("min", "max", "average", "count") and len(above) < 10  # as in low, mid, max
+        if once and (remark or (_SUMMARY.fullmatch(text) and not level)):
             return quoted(text)
     amounts = [
         cells.numbers for cells, _ in filled if cells.numbers is not None and abs(cells.numbers[row]) > 0

@@ -1,7 +1,8 @@
 """What a column is: numbers, times or labels."""
 
 import re
-from dataclasses import dataclass
+import unicodedata
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 
 from prestruct_core.data.pooling import FEW_LABELS, RARE_ROWS
 from prestruct_core.data.reading.numbers import Written, read_numbers
-from prestruct_core.data.reading.result import Findings, counted, quoted
+from prestruct_core.data.reading.result import Findings, counted, listed, quoted
 from prestruct_core.data.reading.times import TIME, read_dates, read_hours
 from prestruct_core.data.values import label_text
 
@@ -74,7 +75,7 @@ def interpret(name: str, cells: Cells, found: Findings, *, nominal: bool = False
         for reader in (_as_times, _as_numbers):
             if (values := reader(name, column, found)) is not None:
                 return values
-    return _as_labels(column, found)
+    return _as_labels(column if nominal else _respelled(name, column, found), found)
 
 
 def without_gap_codes(values: np.ndarray, found: Findings) -> np.ndarray:
@@ -248,6 +249,24 @@ def _finished(name: str, values: np.ndarray, found: Findings) -> np.ndarray:
         (np.floor(part) == part).all() and np.abs(part).max() < 2**53 for part in (values[:50], values)
     )
     return values.astype(np.int64) if whole else values
+
+
+def _respelled(name: str, column: _Distinct, found: Findings) -> _Distinct:
+    """Male, MALE and "male." are one label, in its commonest spelling. AA and Aa, or CO and Co, are not."""
+    if len(column.texts) > GLANCE:
+        return column
+    texts, usual, changed = column.texts.to_pylist(), {}, []
+    for i in np.argsort(-column.counts, kind="stable"):
+        word = unicodedata.normalize("NFKC", texts[i]).removesuffix(".")
+        key = word.lower()
+        typed = word in (key, word.upper(), word.capitalize(), word.title()) and column.counts[i]
+        is_word = (len(key) > 2 or key == "no") and not re.fullmatch(r"((.)\2)+", key)
+        if typed and is_word and usual.setdefault(key, texts[i]) != texts[i]:
+            changed.append(f"{quoted(texts[i])} as {quoted(usual[key])}")
+            texts[i] = usual[key]
+    if changed:
+        found.notes.append(f"{quoted(name)}: read {listed(changed)}.")
+    return replace(column, texts=pa.array(texts, pa.string()))
 
 
 def _as_labels(column: _Distinct, found: Findings) -> pd.Series:

@@ -75,6 +75,8 @@ def _find_dialect(lines: list[str], found: Findings) -> Dialect:
         sample = [_unaligned(line[:1_000]) for line in filled[-max(4, 2_000 // (len(filled[-1]) + 1)) :]]
         dialect = Detector().detect("\n".join(sample[-30:]), delimiters=list(SEPARATORS))
         separator = (dialect and dialect.delimiter) or ","
+        if separator == " " and 2 * sum(" " in line for line in sample) <= len(sample):
+            separator = ","  # one column, with a blank in its name
         quote = "'" if dialect and dialect.quotechar == "'" else quote
     found.separator = separator
     if separator != " ":

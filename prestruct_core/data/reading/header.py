@@ -39,7 +39,7 @@ def find_header(head: Sequence[Line], found: Findings) -> Header:
     if not lines:
         raise UserError("There is no table: every line is empty.")
     body = _Body(lines)
-    wide = [line for line in lines if body.spans(line)] or lines
+    wide = body.past_details([line for line in lines if body.spans(line)] or lines)
     start = next((i for i, line in enumerate(wide) if body.holds_data(line)), len(wide))
     if (wanted := found.options.header_row) == 0:
         names = None
@@ -167,6 +167,17 @@ class _Body:
             return beside_blank or (len(line.cells) == self.length and self.holds_data(line))
         return 2 * len(line.cells) > self.length and not (line.cells[0].endswith(":") and _filled(line) == 2)
 
+    def past_details(self, lines: list[Line]) -> list[Line]:
+        """Without lines such as "Exported, 2024-01-05" at the top, which would pass for data."""
+        for i, (before, line) in enumerate(pairwise(lines[:40]), 1):
+            if _filled(line) >= self.filled and all(_is_word(_cell(line, c)) for c in self.valued):
+                apart = line.number > before.number + 1 or all(
+                    _filled(top) < _filled(line) for top in lines[:i]
+                )
+                details = any(map(self.holds_data, lines[:i])) and all(_filled(top) <= 3 for top in lines[:i])
+                return lines[i:] if apart and details and any(map(self.holds_data, lines[i:])) else lines
+        return lines
+
     def holds_data(self, line: Line) -> bool:
         cells = [_cell(line, column) for column in self.valued]
         values, words = sum(map(is_value, cells)), sum(map(_is_word, cells))
@@ -181,7 +192,8 @@ class _Body:
     def holds_units(self, line: Line) -> bool:
         cells = [_cell(line, column) for column in self.valued]
         words = [cell for cell in cells if _is_word(cell) and not re.search(r"(?<![\w^-])\d(?!/)", cell)]
-        return len(words) > sum(map(is_value, cells)) and not (self.worded and self.recurs(line))
+        units = len(words) > sum(map(is_value, cells)) or set(line.cells) <= {"", "-"}
+        return units and not (self.worded and self.recurs(line))
 
     def recurs(self, line: Line) -> bool:
         """Whether most of a line's labels appear again in their columns, as no name would."""

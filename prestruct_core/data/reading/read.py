@@ -90,9 +90,9 @@ def _read_file(path: Path, found: Findings) -> Steps[Reading]:
                     f"The text is read as {encoding}. If letters look wrong, choose its encoding."
                 )
             file.seek(len(codecs.BOM_UTF8) if start.startswith(codecs.BOM_UTF8) else 0)
-            stream = (
-                file if encoding.startswith("utf-8") else pa.transcoding_input_stream(file, encoding, "utf-8")
-            )
+            stream = file
+            if not encoding.startswith("utf-8"):
+                stream = pa.transcoding_input_stream(pa.PythonFile(file, "r"), encoding, "utf-8")
             return (yield from _read_text(stream, max(size, 1), text, found))
         except UnicodeError as error:
             raise UserError(
@@ -105,10 +105,15 @@ def _read_file(path: Path, found: Findings) -> Steps[Reading]:
 
 
 def _encoding(start: bytes) -> str:
-    from charset_normalizer import from_bytes
+    from charset_normalizer import CharsetMatch, from_bytes
 
-    best = from_bytes(start, cp_isolation=list(ENCODINGS), threshold=1, preemptive_behaviour=False).best()
-    return best.encoding if best else "utf_8"
+    def doubt(match: CharsetMatch) -> tuple[float, ...]:
+        """Bytes are never valid UTF-8 by chance. A table has few words to judge by, so ties go by our order."""
+        other = match.encoding != "utf_8" or match.chaos > 2
+        return other, round(match.chaos, 1), -match.coherence, ENCODINGS.index(match.encoding)
+
+    matches = from_bytes(start, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False)
+    return min(matches, key=doubt).encoding if matches else "utf_8"
 
 
 def _read_text(stream: BinaryIO, size: int, start: str, found: Findings) -> Steps[Reading]:

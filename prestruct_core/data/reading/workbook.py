@@ -90,7 +90,7 @@ def _choose_sheet(book: CalamineWorkbook, found: Findings) -> Steps[tuple[Calami
     filled = []
     for name in [wanted] if wanted else visible:
         yield Progress(f"Reading the sheet {name}")
-        if (sheet := book.get_sheet_by_name(name)).height:
+        if (sheet := book.get_sheet_by_name(name, load_merged_cells=False)).height:
             filled.append(sheet)
     if not filled:
         raise UserError(f"The sheet {quoted(wanted)} is empty." if wanted else "Every sheet is empty.")
