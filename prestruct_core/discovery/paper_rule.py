@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.binning import Binned
+from prestruct_core.discovery.describe import listed
 from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Suggestion
 from prestruct_core.information.conditional import ConditionalTest, conditional_steps
 from prestruct_core.information.significance import corrected_tail
@@ -19,7 +20,7 @@ from prestruct_core.information.transmission import USUAL_ORDER, scan
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.structure import Link, Structure
 
-MAX_MOVES = 40  # a longer walk takes several links in a step
+MAX_MOVES, MAX_PATH_LINKS = 40, 60_000  # a walk that would exceed both takes several links in a step
 ROWS_PER_STRATUM, MAX_STRATA = 12, 128  # the test loses its power in smaller strata
 MAX_PERMUTATIONS = 20_000
 
@@ -45,7 +46,8 @@ def walk_down(
     evidence = {(row.inputs[0], row.output): (row.bits, row.p_value) for row in alone.itertuples()}
     partners = yield from _partners(table, len(inputs), limit, 2 * math.log(2) * _rows(binned))
     kept = {output: dict.fromkeys(name for name, fed in evidence if fed == output) for output in outputs}
-    path = [Move(Structure.dense(inputs, outputs), "Start with every input linked to every output.")]
+    start = f"Start with all {len(evidence):,} links. For so many, significant means p < {limit:.2g}."
+    path = [Move(Structure.dense(inputs, outputs), start)]
     dropped: list[Dropped] = []
 
     def advance(sentence: str) -> Suggestion:
@@ -56,28 +58,25 @@ def walk_down(
         for name, output in forbidden:
             del kept[output][name]
             dropped.append(Dropped(name, output, "forbidden by you"))
-        yield advance(f"Remove what you forbade: {', '.join(' → '.join(link) for link in forbidden)}.")
+        yield advance(f"Remove what you forbade: {listed([' → '.join(link) for link in forbidden])}.")
     settled = constraints.required | constraints.forbidden
     doubtful = [link for link in reversed(evidence) if evidence[link][1] > limit and link not in settled]
-    size = math.ceil(len(doubtful) / MAX_MOVES) or 1
+    size = math.ceil(len(doubtful) / max(MAX_MOVES, MAX_PATH_LINKS // len(evidence))) or 1
     for first in range(0, len(doubtful), size):
-        batch, before, sentences = doubtful[first : first + size], len(dropped), []
+        batch = doubtful[first : first + size]
         for number, (name, output) in enumerate(batch, first):
             progress = Progress(f"Testing {name} for {output}", number / len(doubtful))
             for given in (_strongest(binned, kept[output], name), *partners.get((name, output), ())):
                 test = yield from _test(binned, (name, output), given, limit, seed + number, progress)
                 if stays := test.p_value <= max(limit, 1 / MAX_PERMUTATIONS):
                     break
-            sentences.append(_sentence((name, output), *evidence[name, output], given, test, stays))
+            sentence = _sentence((name, output), *evidence[name, output], given, test, stays)
             if not stays:
                 del kept[output][name]
                 beside = f", alone or beside {', '.join(given)}" if given else ""
                 dropped.append(Dropped(name, output, f"no information{beside}"))
-        if len(batch) > 1:
-            sentences = [s for s in sentences if s.startswith("Keep")][:3]
-            removed = f"Remove {len(dropped) - before:,} of the next {len(batch):,} weakest links"
-            sentences.insert(0, f"{removed}: they tell no more than chance, alone or beside other inputs.")
-        yield advance(" ".join(sentences))
+        saved = [link for link in batch if link[0] in kept[link[1]]]
+        yield advance(sentence if len(batch) == 1 else _batch_sentence(len(batch), saved))
     return Suggestion(tuple(path), dropped=tuple(dropped), coverage=table.attrs["coverage"])
 
 
@@ -138,6 +137,14 @@ def _reporting(progress: Progress, steps: Steps[ConditionalTest]) -> Steps[Condi
             yield progress
     except StopIteration as end:
         return end.value
+
+
+def _batch_sentence(tested: int, saved: list[Link]) -> str:
+    removed = (
+        f"Remove {tested - len(saved):,} of the next {tested:,} weakest links: they tell no more than chance."
+    )
+    names = listed([" → ".join(link) for link in saved]) if saved else ""
+    return f"{removed} Keep {names}, which the shuffling test found significant." if saved else removed
 
 
 def _sentence(

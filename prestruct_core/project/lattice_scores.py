@@ -95,10 +95,10 @@ def scored_lattice(
     scorer: Scorer, view: View, path: Sequence[Structure], chosen: Structure, neighbours: int
 ) -> Steps[None]:
     """Yields a `ScoredLattice` at once, and again as its scores come in, the chosen structure's first."""
-    path = list(dict.fromkeys(reversed(path)))[::-1]
+    path = lattice.without_detours(path)
     if view == "nearby":
         path = path if len(path) <= MAX_PATH else [path[0], *path[1 - MAX_PATH :]]
-        nodes = lattice.local_lattice(path, chosen, _toggles(scorer, chosen, neighbours), neighbours)
+        nodes = lattice.local_lattice(path, chosen, _toggles(scorer, chosen, neighbours))
     else:
         nodes, path = _whole_lattice(scorer, view, path, chosen)
     scores = {node: known for node in nodes.levels if (known := scorer.known(node))}
@@ -133,4 +133,4 @@ def _whole_lattice(
     whole = lattice.general_lattice(*names, merit) if view == "general" else lattice.specific_lattice(*names)
     preferred = {identity(structure): structure for structure in (*path, chosen)}
     stand_ins = {node: preferred.get(identity(node), node) for node in whole.levels}
-    return lattice.substitute(whole, stand_ins), list(dict.fromkeys(preferred[identity(s)] for s in path))
+    return lattice.substitute(whole, stand_ins), lattice.without_detours(preferred[identity(s)] for s in path)

@@ -43,9 +43,12 @@ def overview(project: Project) -> Overview:
     positions = dict(zip(keys, np.flatnonzero(order <= 2).tolist(), strict=True))
     if len(inputs) <= TABLE_ORDER_UP_TO:
         return Overview(table, positions, inputs, dict.fromkeys(outputs, inputs))
-    small = small.assign(merit=(small["bits"] - small["chance_bits"]) / order)
+    # A pair's merit is what it tells beyond its members, or one strong input would lift all its partners.
+    excess = (table["bits"] - table["chance_bits"]).tolist()
+    parts = [sum(excess[positions[(n,), out]] for n in names if names[1:]) for names, out in positions]
+    small = small.assign(merit=small["bits"] - small["chance_bits"] - parts)
     small = small[small["significant"] | (order[small.index] == 1)]
-    ranked = small.sort_values(["significant", "merit"], ascending=False)
+    ranked = small.sort_values("merit", ascending=False)
     paired = {str(output): _names(rows)[:MAX_PAIRED] for output, rows in ranked.groupby("output")}
     return Overview(table, positions, _names(ranked), paired)
 

@@ -43,10 +43,22 @@ def describe_change(before: Structure, after: Structure) -> str:
     """
     added, removed = after.links - before.links, before.links - after.links
     if not added and not removed:
-        return "regrouped" if before != after else ""
-    if added and removed:
-        return f"+{len(added)} −{len(removed)} links"
-    sign, links = ("+", added) if added else ("−", removed)
+        return _describe_regrouping(before, after)
+    changes = (("+", added), ("−", removed))
+    return " ".join(_describe_links(sign, links, after) for sign, links in changes if links)
+
+
+def _describe_regrouping(before: Structure, after: Structure) -> str:
+    for output, blocks in after.blocks.items():
+        old = before.blocks[output]
+        grown = [block for block in blocks if not any(set(block) <= set(other) for other in old)]
+        if changed := grown or [block for block in old if block not in blocks]:
+            names = ", ".join(changed[0]) if len(changed[0]) <= 3 else f"{len(changed[0]):,} inputs"
+            return f"{'join' if grown else 'split'} {names}"
+    return ""
+
+
+def _describe_links(sign: str, links: frozenset[Link], after: Structure) -> str:
     names, outputs = ({link[side] for link in links} for side in (0, 1))
     if len(names) > 3 or len(outputs) > 1:
         return f"{sign} {len(links):,} links"

@@ -1,8 +1,8 @@
 """The lattice of structures: whole, by general form, or just a path with a structure's neighbours."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import pairwise, permutations, product
+from dataclasses import dataclass, field
+from itertools import count, pairwise, permutations, product
 from typing import TypeVar
 
 from prestruct_core.errors import UserError
@@ -17,8 +17,9 @@ MAX_GENERAL_LINKS = 12  # 4,096 structures, in at most 87 general forms
 
 @dataclass(frozen=True)
 class Lattice:
-    levels: dict[Structure, int]  # a higher level has more links
+    levels: dict[Structure, int]  # a higher level is drawn higher
     edges: tuple[tuple[Structure, Structure], ...]  # upper, lower
+    columns: dict[Structure, int] = field(default_factory=dict)  # empty if they are left to `arrange`
 
 
 def specific_lattice(inputs: Sequence[str], outputs: Sequence[str]) -> Lattice:
@@ -73,28 +74,30 @@ def substitute(lattice: Lattice, stand_ins: Mapping[Structure, Structure]) -> La
     return Lattice(levels, tuple(dict.fromkeys(edges)))
 
 
-def local_lattice(
-    path: Sequence[Structure], chosen: Structure, toggles: Iterable[Link], width: int
-) -> Lattice:
-    """A path, the chosen structure, and neighbours that each add or remove one of the given links.
+def local_lattice(path: Sequence[Structure], chosen: Structure, toggles: Iterable[Link]) -> Lattice:
+    """A path in one column, a step to a level; and beside it neighbours of the chosen structure.
 
-    Neighbours are taken in order, until their level has `width` nodes.
+    A chosen structure that is not on the path comes after its end. Each neighbour adds or removes one of the
+    given links, and lies above or below accordingly.
     """
-    ranks = sorted({_complexity(node) for node in (*path, chosen)})
-    levels = {node: ranks.index(_complexity(node)) for node in (*path, chosen)}
-    edges = [(a, b) if levels[a] > levels[b] else (b, a) for a, b in pairwise(path) if a != b]
-    links = chosen.links
+    trail = list(dict.fromkeys([*path, chosen]))
+    direction = 1 if len(trail[0].links) <= len((path or trail)[-1].links) else -1
+    levels = {node: direction * step for step, node in enumerate(trail)}
+    edges, columns = list(pairwise(trail[::-direction])), dict.fromkeys(trail, 0)
+    links, above, below = chosen.links, count(levels[chosen] + 1), count(levels[chosen] - 1, -1)
     for link in toggles:
-        neighbour = toggle_link(chosen, link)
-        level = levels[chosen] + (-1 if link in links else 1)
-        if neighbour in levels or list(levels.values()).count(level) < width:
-            levels.setdefault(neighbour, level)
+        if (neighbour := toggle_link(chosen, link)) not in levels:
+            levels[neighbour], columns[neighbour] = next(below if link in links else above), 1
             edges.append((chosen, neighbour) if link in links else (neighbour, chosen))
-    return Lattice(levels, tuple(dict.fromkeys(edges)))
+    return Lattice(levels, tuple(edges), columns)
 
 
-def _complexity(structure: Structure) -> tuple[int, int]:
-    return len(structure.links), sum(len(r.inputs) ** 2 * len(r.outputs) for r in structure.relations)
+def without_detours(path: Iterable[Structure]) -> list[Structure]:
+    """Where a path comes back to a structure, the steps between are left out."""
+    direct: list[Structure] = []
+    for node in path:
+        direct[direct.index(node) if node in direct else len(direct) :] = [node]
+    return direct
 
 
 def arrange(levels: Mapping[Key, int], edges: Iterable[tuple[Key, Key]]) -> dict[Key, tuple[float, int]]:

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Literal
 from PySide6.QtCore import QObject, Signal
 
 from prestruct_core.discovery.suggestion import Constraints, Suggestion
+from prestruct_core.network.model import Model
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Steps
 from prestruct_core.structure.editing import toggle_link
 from prestruct_core.structure.structure import Link, Relation, Structure
+from prestruct_gui.jobs import call
 from prestruct_gui.models.session import SEARCH, Session
 
 if TYPE_CHECKING:
@@ -22,10 +24,15 @@ if TYPE_CHECKING:
 Rule = Literal["", "required", "forbidden"]
 
 
+def rules_of(constraints: Constraints) -> dict[Link, Rule]:
+    required: dict[Link, Rule] = dict.fromkeys(constraints.required, "required")
+    return required | dict.fromkeys(constraints.forbidden, "forbidden")
+
+
 class Evidence(QObject):
     """Results derived from the analysis. Each is None until it is ready, and again once it is stale."""
 
-    changed = Signal(object)  # a frozenset of "overview", "scorer", "stability" and "search"
+    changed = Signal(object)  # a frozenset of "overview", "scorer", "stability", "model" and "search"
     counts_requested = Signal(object, str)  # inputs, output
     block_requested = Signal(object)  # a Relation
 
@@ -36,6 +43,8 @@ class Evidence(QObject):
         self.binned: Binned | None = None
         self.scorer: Scorer | None = None
         self.stability: dict[Link, float] | None = None
+        self.model: Model | None = None  # of the structure; trained if the project has a comparison
+        self._builder = session.runner(self, {"analysis"})
         self._preparer = session.runner(self, {"analysis"})
         self._preparer.advanced.connect(self._take_overview)
         self.resampler = session.runner(self, SEARCH)
@@ -60,6 +69,15 @@ class Evidence(QObject):
         if self.project.analysis and not self.scorer and not self._preparer.running:
             self._preparer.start(_prepare(self.project), self._take_scorer)
 
+    def build_model(self) -> None:
+        """The last model stays for the moment that this takes, so that its diagram does not flicker."""
+        project, structure = self.project, self.structure
+        self._builder.cancel()
+        if project.analysis and structure and not project.comparison:
+            self._builder.start(call(_blueprint, project, structure), self._take_model)
+        else:
+            self._take_model(project.comparison.prestructured if project.comparison else None)
+
     def check_stability(self) -> None:
         self.resampler.start(
             _resample(self.project), self._take_stability, "Searching again on resampled rows"
@@ -74,16 +92,6 @@ class Evidence(QObject):
         structure = self.structure or Structure.dense(self.project.inputs, self.project.outputs)
         verb = "Remove" if link in structure.links else "Add"
         self.choose(toggle_link(structure, link), f"{verb} {' → '.join(link)}")
-
-    def rule_of(self, link: Link) -> Rule:
-        constraints = self.project.constraints
-        return (
-            "required"
-            if link in constraints.required
-            else "forbidden"
-            if link in constraints.forbidden
-            else ""
-        )
 
     def constrain(self, links: list[Link], rule: Rule) -> None:
         """The search runs again under the rule. A structure that the user chose stays, and obeys it too."""
@@ -128,6 +136,10 @@ class Evidence(QObject):
         self.binned, self.scorer = result
         self.changed.emit(frozenset({"scorer"}))
 
+    def _take_model(self, model: Model | None) -> None:
+        self.model = model
+        self.changed.emit(frozenset({"model"}))
+
     def _take_stability(self, stability: dict[Link, float]) -> None:
         self.stability = stability
         self.changed.emit(frozenset({"stability"}))
@@ -141,6 +153,12 @@ def _prepare(project: Project) -> Steps[tuple[Binned, Scorer]]:
     yield overview(project)
     binned = yield from training_bins(project)
     return binned, Scorer(project, binned)
+
+
+def _blueprint(project: Project, structure: Structure) -> Model:
+    from prestruct_core.project.stages import blueprint
+
+    return blueprint(project, structure)
 
 
 def _resample(project: Project) -> Steps[dict[Link, float]]:

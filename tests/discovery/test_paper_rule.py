@@ -46,7 +46,8 @@ def test_inputs_that_matter_only_together_stay_among_many_idle_ones():
     assert any(move.evidence.startswith("Keep x7 → y") for move in suggestion.path)
 
 
-def test_a_wide_table_gets_a_short_path():
+def test_a_wide_table_gets_a_short_path(monkeypatch):
+    monkeypatch.setattr("prestruct_core.discovery.paper_rule.MAX_PATH_LINKS", 100)
     table = uniform(400, 60)
     table["y"] = table["x3"] + table["x4"]
     suggestion = walk(table, ["y"])

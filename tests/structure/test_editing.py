@@ -33,5 +33,7 @@ def test_changes_are_named():
     empty = Structure.from_links("ABC", "Y", [])
     pair = empty.with_blocks("Y", ["BA"])
     assert describe_change(empty, pair) == "+ A, B"
-    assert describe_change(pair, empty.with_blocks("Y", "AB")) == "regrouped"
+    assert describe_change(pair, empty.with_blocks("Y", "AB")) == "split A, B"
+    assert describe_change(empty.with_blocks("Y", "AB"), pair) == "join A, B"
+    assert describe_change(pair, empty.with_blocks("Y", ["AC"])) == "+ C − B"
     assert describe_change(Structure.dense("ABC", "DE"), PAPER) == "− 2 links"

@@ -7,6 +7,7 @@ from prestruct_core.structure.lattice import (
     general_lattice,
     local_lattice,
     specific_lattice,
+    without_detours,
 )
 from prestruct_core.structure.structure import Structure
 
@@ -45,20 +46,24 @@ def test_a_lattice_too_large_to_list_is_refused():
         specific_lattice("ABCDEFGHIJ", "XYZ")
 
 
-def test_neighbours_lie_one_level_above_and_below_the_chosen_structure():
+def test_a_local_lattice_has_the_path_in_a_column_and_neighbours_beside_it():
     dense = Structure.dense("ABC", "DE")
     path = [dense, dense.without_link("C", "D"), PAPER]
-    lattice = local_lattice(path, PAPER, [("A", "D"), ("A", "E"), ("C", "D"), ("B", "D"), ("B", "E")], 2)
-    level = lattice.levels[PAPER]
-    assert lattice.levels == {
-        dense: level + 2,
-        path[1]: level + 1,
-        dense.without_link("A", "E"): level + 1,
-        PAPER: level,
-        PAPER.without_link("A", "D"): level - 1,
-        PAPER.without_link("B", "D"): level - 1,
+    lattice = local_lattice(path, PAPER, [("A", "D"), ("A", "E"), ("C", "D"), ("B", "D")])
+    assert {node: (lattice.columns[node], level) for node, level in lattice.levels.items()} == {
+        dense: (0, 0),
+        path[1]: (0, -1),
+        PAPER: (0, -2),
+        dense.without_link("A", "E"): (1, -1),
+        PAPER.without_link("A", "D"): (1, -3),
+        PAPER.without_link("B", "D"): (1, -4),
     }
+    assert all(lower.links < upper.links for upper, lower in lattice.edges)
     assert len(lattice.edges) == 5
+
+
+def test_detours_are_left_out():
+    assert without_detours("abcbbde") == list("abde")
 
 
 def test_arranging_uncrosses_edges():

@@ -12,9 +12,17 @@ from prestruct_core.structure.lattice import arrange
 from prestruct_core.structure.structure import Link
 from prestruct_gui import theme
 from prestruct_gui.views.drawing import Figure, tint
-from prestruct_gui.views.lattice.node import CARD, MAX_MATRIX, MAX_WIRED, Mark, Node, draw_card
+from prestruct_gui.views.lattice.node import (
+    CARD_HEIGHT,
+    CARD_WIDTH,
+    MAX_MATRIX,
+    MAX_WIRED,
+    WIDE_CARD_WIDTH,
+    Mark,
+    Node,
+    draw_card,
+)
 
-PITCH = np.array([CARD.width() + 9, CARD.height() + 13])
 LEGIBLE, LARGEST = 0.8, 3.0  # scales
 MAX_CARDS, MAX_EDGES = 120, 1500  # in sight at once; beyond, nodes are plain boxes and edges appear on hover
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -44,7 +52,15 @@ class LatticeCanvas(Figure):
         self.nodes = tuple(nodes)
         if list(index) != list(self._index) or not nodes:
             pairs = [(index[a], index[b]) for a, b in edges]
-            places = arrange(dict(enumerate(node.level for node in nodes)), pairs) if nodes else {}
+            self._in_columns = bool(nodes) and all(node.column is not None for node in nodes)
+            self._card_width = WIDE_CARD_WIDTH if self._in_columns else CARD_WIDTH
+            self._least_pitch = np.array(
+                [self._card_width + (30 if self._in_columns else 9), CARD_HEIGHT + 13]
+            )
+            if self._in_columns or not nodes:
+                places = {i: (float(node.column or 0), -node.level) for i, node in enumerate(nodes)}
+            else:
+                places = arrange(dict(enumerate(node.level for node in nodes)), pairs)
             self._places = np.array([places[i] for i in range(len(nodes))], float).reshape(-1, 2)
             self._edges = np.array(pairs, int).reshape(-1, 2)
             self._index, self._cursor = index, None
@@ -64,9 +80,6 @@ class LatticeCanvas(Figure):
     def set_chosen(self, chosen: Hashable) -> None:
         self._chosen = chosen
         self.update()
-
-    def nodes_across(self) -> int:
-        return int(self.width() / (PITCH[0] * LEGIBLE * self._type_size()))
 
     def set_highlight(self, links: frozenset[Link]) -> None:
         """Fade the structures that have none of these links."""
@@ -110,19 +123,21 @@ class LatticeCanvas(Figure):
         return np.ptp(self._places, axis=0) + 1 if self.nodes else np.ones(2)
 
     def _fitting_scale(self) -> float:
-        return float(np.min(np.maximum(self._size() - 4, 1) / (self._extent() * PITCH)))
+        return float(np.min(np.maximum(self._size() - 4, 1) / (self._extent() * self._least_pitch)))
 
     def _pitch(self) -> np.ndarray:
         """Pixels from node to node. They spread into spare room, so a wide lattice is no sliver."""
         return np.clip(
-            (self._size() - 4) / self._extent(), PITCH * self._scale, PITCH * max(self._scale, 1) * 1.4
+            (self._size() - 4) / self._extent(),
+            self._least_pitch * self._scale,
+            self._least_pitch * max(self._scale, 1) * 1.4,
         )
 
     def _on_screen(self) -> np.ndarray:
         return (self._places - self._centre) * self._pitch() + self._size() / 2
 
     def _card(self, centre: np.ndarray) -> QRectF:
-        width, height = CARD.width() * self._scale, CARD.height() * max(self._scale, 0.3)
+        width, height = self._card_width * self._scale, CARD_HEIGHT * max(self._scale, 0.3)
         return QRectF(centre[0] - width / 2, centre[1] - height / 2, width, height)
 
     def _frame(self) -> None:
@@ -154,7 +169,7 @@ class LatticeCanvas(Figure):
 
     def draw(self, painter: QPainter) -> None:
         points = self._on_screen()
-        margin = PITCH * self._scale / 2
+        margin = self._least_pitch * self._scale / 2
         seen = np.flatnonzero(np.all((points > -margin) & (points < self._size() + margin), axis=1))
         chosen = self._index.get(self._chosen)
         path = [self._index[key] for key in self._path if key in self._index]
@@ -186,8 +201,10 @@ class LatticeCanvas(Figure):
         for subset, colour in ((edges[~near], faint), (edges[near], theme.colour("muted"))):
             if len(subset) <= MAX_EDGES:
                 ends = points[subset]
-                lift = np.sign(ends[:, 1, 1] - ends[:, 0, 1]) * CARD.height() * self._scale / 2
-                ends[:, :, 1] += lift[:, None] * (1, -1)
+                way = np.sign(ends[:, 1] - ends[:, 0])
+                sideways = (way[:, :1] != 0) & self._in_columns
+                lift = way * np.where(sideways, (self._card_width, 0), (0, CARD_HEIGHT)) * self._scale / 2
+                ends += np.stack([lift, -lift], axis=1)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(subset) < MAX_EDGES / 4)
                 painter.setPen(QPen(colour, theme.current().scale if len(subset) < 60 else 1))
                 painter.drawLines([QLineF(*line) for line in ends.reshape(-1, 4).tolist()])
@@ -195,7 +212,7 @@ class LatticeCanvas(Figure):
 
     def _route(self, start: np.ndarray, end: np.ndarray) -> QPainterPath:
         """A step of the path. One that skips rows bows out, so that it is not taken to pass through them."""
-        lift = np.array([0, np.sign(end[1] - start[1]) * CARD.height() * self._scale / 2])
+        lift = np.array([0, np.sign(end[1] - start[1]) * CARD_HEIGHT * self._scale / 2])
         skips = abs(end[1] - start[1]) > self._pitch()[1] * 1.5
         bow = np.array([self._pitch()[0] * skips * 0.9, 0])
         route = QPainterPath(QPointF(*(start + lift)))

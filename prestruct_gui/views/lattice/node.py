@@ -9,9 +9,9 @@ from PySide6.QtGui import QPainter, QPen
 
 from prestruct_core.structure.structure import Structure
 from prestruct_gui import theme
-from prestruct_gui.views.drawing import CENTRE, draw_text, tint
+from prestruct_gui.views.drawing import CENTRE, RIGHT, draw_text, tint
 
-CARD = QRectF(0, 0, 126, 37)
+CARD_WIDTH, WIDE_CARD_WIDTH, CARD_HEIGHT = 126, 222, 37
 MAX_LETTERED = 4  # inputs or outputs; more letters than this do not fit above one another
 MAX_WIRED = 10
 MAX_MATRIX = 24
@@ -26,6 +26,7 @@ class Node:
     caption: str = ""
     fill: float | None = None  # the length of a bar, from 0 to 1
     tooltip: str = ""
+    column: int | None = None  # nodes that all have a column are placed by it, on wide cards
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Mark:
 
 
 def draw_card(painter: QPainter, area: QRectF, node: Node, inputs: Mapping[str, int], mark: Mark) -> None:
-    scale = area.width() / CARD.width()
+    scale = min(area.height() / CARD_HEIGHT, area.width() / CARD_WIDTH)
     outline = "good" if mark.on_path or mark.badge else "muted" if mark.under_cursor else "border"
     painter.setPen(theme.pen("prestructured", 2.2) if mark.chosen else theme.pen(outline, 1.2))
     shade = 0.14 if mark.chosen else 0.06 if mark.under_cursor else 0
@@ -57,19 +58,22 @@ def draw_card(painter: QPainter, area: QRectF, node: Node, inputs: Mapping[str, 
         width = 50 if letters(node.structure) else 32
         _draw_structure(painter, QRectF(4, 3, width, 31), node.structure, inputs)
         left = width + 9
-    words = QRectF(left, 2, CARD.width() - left - 4, 16)
-    caption = mark.badge or node.caption
+    words = QRectF(left, 2, area.width() / scale - left - 4, 16)
+    wide = node.column is not None
+    caption = node.caption if wide else mark.badge or node.caption
     font = painter.font()
     font.setPixelSize(13)
     font.setBold(True)
     painter.setFont(font)
     draw_text(painter, words if caption else words.translated(0, 6), node.score, "text")
-    font.setPixelSize(11)
+    font.setPixelSize(12 if wide else 11)
     font.setBold(False)
     painter.setFont(font)
-    draw_text(painter, words.translated(0, 13.5), caption, "good" if mark.badge else "muted")
+    draw_text(painter, words.translated(0, 14), caption, "good" if caption == mark.badge else "muted")
+    if wide:
+        draw_text(painter, words, mark.badge, "good", RIGHT)
     if node.fill is not None:
-        bar = QRectF(left, CARD.height() - 5.5, words.width() - 2, 2.5)
+        bar = QRectF(left, CARD_HEIGHT - 5.5, words.width() - 2, 2.5)
         painter.fillRect(bar, tint("muted", 0.2))
         bar.setWidth(bar.width() * min(max(node.fill, 0), 1))
         painter.fillRect(bar, theme.colour("prestructured"))

@@ -91,7 +91,7 @@ class NetworkDiagram(Figure):
     def _draw_wires(self, painter: QPainter, placing: Placing, own: str) -> None:
         assert self.model
         wiring = placing.wiring
-        faint = tint("muted", 0.42 if len(wiring.pruned) < 40 else 0.22)
+        faint = tint("muted", 0.42 if len(wiring.pruned) < 20 else 0.22)
         painter.setPen(QPen(faint, 1, Qt.PenStyle.DashLine))
         painter.drawLines([placing.lines[wire] for wire in wiring.pruned])
         strengths = np.full(len(wiring.wires), STRENGTHS // 2)
@@ -141,9 +141,13 @@ class NetworkDiagram(Figure):
                 painter.setBrush(tint(own, 0.13))
                 painter.drawRoundedRect(area, 5, 5)
                 if node not in placing.dots:
+                    font = self.font()
+                    font.setPixelSize(int(min(self.fontInfo().pixelSize(), area.height() * 0.8)) or 1)
+                    painter.setFont(font)
                     draw_text(
                         painter, area, node.label or f"{sum(map(len, node.units)):,} units", ink, CENTRE
                     )
+                    painter.setFont(self.font())
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(own, 0.75))
         painter.drawRects([dot for dots in placing.dots.values() for dot in dots.values()])

@@ -120,23 +120,20 @@ class Placing:
 
 def _dots(node: Node, box: QRectF) -> dict[Unit, QRectF]:
     """A grid of units for each layer, side by side; nothing if they would be too small to point at."""
-    width = box.width() / len(node.units)
+    width, most = box.width() / len(node.units), max(map(len, node.units))
+    room = width - 4 * (len(node.units) > 1)
+    pitch, across = max(
+        (min(room / n, box.height() / math.ceil(most / n), 11), n) for n in range(1, min(most, 30) + 1)
+    )
+    if pitch < 4:
+        return {}
     dots = {}
     for layer, units in enumerate(node.units):
-        room = width - 4 * (len(node.units) > 1)
-        pitch, across = max(
-            (min(room / n, box.height() / math.ceil(len(units) / n), 11), n)
-            for n in range(1, min(len(units), 30) + 1)
-        )
-        if pitch < 4:
-            return {}
-        left = box.left() + width * (layer + 0.5) - across * pitch / 2
-        top = box.center().y() - math.ceil(len(units) / across) * pitch / 2
+        left = box.left() + width * (layer + 0.5) - (min(across, len(units)) / 2 - 0.17) * pitch
+        top = box.center().y() - (math.ceil(len(units) / across) / 2 - 0.17) * pitch
         for i, unit in enumerate(units):
             row, place = divmod(i, across)
-            dots[layer, unit] = QRectF(
-                left + (place + 0.17) * pitch, top + (row + 0.17) * pitch, *[pitch * 0.66] * 2
-            )
+            dots[layer, unit] = QRectF(left + place * pitch, top + row * pitch, pitch * 0.66, pitch * 0.66)
     return dots
 
 

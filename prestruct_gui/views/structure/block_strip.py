@@ -16,7 +16,7 @@ from prestruct_gui.views.common.frame_view import Index
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
 from prestruct_gui.views.drawing import CENTRE, RIGHT, draw_text, listing
-from prestruct_gui.views.structure.shape_drawing import draw_shape
+from prestruct_gui.views.structure.shape_drawing import draw_shape, unit_and_subject
 
 if TYPE_CHECKING:
     from prestruct_core.project.shapes import Shape
@@ -137,9 +137,12 @@ class _CardPainter(QStyledItemDelegate):
         title = QRectF(area.left() + 8, area.top() + 4, area.width() - 16, line)
         bits = f"{shape.bits:.2f} bits" if shape else ""
         draw_text(painter, title, bits, "accent", RIGHT)
-        draw_text(
-            painter, title.adjusted(0, 0, -option.fontMetrics.horizontalAdvance(bits) - 6, 0), index.data()
+        subject = unit_and_subject(shape)[1] if shape else output
+        inputs = (
+            ", ".join(relation.inputs) if len(relation.inputs) <= 4 else f"{len(relation.inputs):,} inputs"
         )
+        title.setWidth(title.width() - option.fontMetrics.horizontalAdvance(bits) - 8)
+        draw_text(painter, title, f"{inputs} → {subject}")
         body = area.adjusted(6, line + 7, -8, -3)
         if shape:
             draw_shape(painter, body, shape, strip.times)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox
 
 from prestruct_core.project.project import Project
@@ -12,7 +12,7 @@ from prestruct_core.steps import Steps
 from prestruct_core.structure.structure import Relation
 from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import NETWORK, Session
-from prestruct_gui.views.common.controls import column, named, row
+from prestruct_gui.views.common.controls import column, icon_button, named, row
 from prestruct_gui.views.common.panels import EmptyState
 from prestruct_gui.views.common.text import Label
 from prestruct_gui.views.structure.block_menus import fill_merge_menu, fill_split_menu
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from prestruct_core.project.shapes import Shape
 
 PAUSE_MS = 250  # before fitting shapes, so that a run of clicks is not slowed by fits that nobody sees
-MAX_UNITS = 256
+MAX_UNITS = 1024
 
 
 class BlocksPanel(Panel):
@@ -37,15 +37,27 @@ class BlocksPanel(Panel):
             "Merge", "merge_block", "Join it to another, so that their inputs act together."
         )
         self.units = named(
-            QSpinBox(), "block_units", "Hidden units", "The hidden units of this block, in each layer."
+            QSpinBox(),
+            "block_units",
+            "Hidden units",
+            "The hidden units in the first layer of this block, for each of the networks that are averaged.",
         )
-        self.units.setRange(0, MAX_UNITS)
-        self.units.setSpecialValueText("Automatic")
+        self.units.setRange(1, MAX_UNITS)
+        self.reset = icon_button(
+            "undo", "reset_block_units", "Let Prestruct size this block", lambda: self._resize(0)
+        )
         self.units.setKeyboardTracking(False)
         self._state = EmptyState(self.strip)
         self._runner = session.runner(self, NETWORK)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        controls = column(self.split, self.merge, Label("Hidden units", "muted"), self.units, None, gap=4)
+        controls = column(
+            self.split,
+            self.merge,
+            Label("Hidden units", "muted"),
+            row((self.units, 1), self.reset, gap=2),
+            None,
+            gap=4,
+        )
         self.setLayout(row((self._state, 1), controls))
         self._pause.timeout.connect(self._fit)
         self.split.menu().aboutToShow.connect(self._fill_menus)
@@ -66,9 +78,9 @@ class BlocksPanel(Panel):
                 )
             else:
                 self._state.show_content()
-            self._show_controls()
             self._runner.cancel()
             self._pause.start()
+        self._show_controls()
 
     def hideEvent(self, event: object) -> None:
         """A fit that nobody sees would only slow the training down."""
@@ -91,9 +103,12 @@ class BlocksPanel(Panel):
         self.split.setEnabled(bool(relation and len(relation.inputs) > 1))
         self.merge.setEnabled(bool(relation and structure and len(structure.relations) > 1))
         self.units.setEnabled(bool(relation))
-        self.units.blockSignals(True)
-        self.units.setValue(dict(self.evidence.project.sizes).get(relation, 0) if relation else 0)
-        self.units.blockSignals(False)
+        self.reset.setEnabled(relation in dict(self.evidence.project.sizes))
+        if (model := self.evidence.model) and relation in model.structure.relations:
+            index = model.structure.relations.index(relation)
+            with QSignalBlocker(self.units):
+                usual = next(block.units[0] for block in model.layout.blocks if block.relation == index)
+                self.units.setValue(dict(self.evidence.project.sizes).get(relation, usual))
 
     def _fill_menus(self) -> None:
         if relation := self.strip.relation:

@@ -26,7 +26,7 @@ class Cell:
     text: str = ""
     shade: float | None = None  # from 0 to 1; None draws nothing
     hatched: bool = False
-    ticked: bool = False
+    ticked: bool | None = None  # None leaves no room for a tick
     lit: bool = False
     icon: str = ""
 
@@ -212,26 +212,16 @@ class _CellPainter(QStyledItemDelegate):
         if cell.lit or option.state & QStyle.StateFlag.State_HasFocus:
             painter.setPen(theme.pen("highlight" if cell.lit else "text", 2 if cell.lit else 1))
         painter.drawRoundedRect(area, radius, radius)
-        size = min(line * 0.8, area.height() - 3)
-        room = area.width() - option.fontMetrics.horizontalAdvance(cell.text)
-        if shown := room > 2 + (size + 4) * cell.ticked:
-            draw_text(
-                painter,
-                area.adjusted((size + 2) * (cell.ticked and room < 2 * size + 12), 0, 0, 0),
-                cell.text,
-                ink,
-                CENTRE,
-            )
+        size = min(line * 0.8, area.height() - 3, area.width() * 0.27 if area.width() > 2 * line else line)
+        tick = 0 if cell.ticked is None else size
+        room = area.width() - option.fontMetrics.horizontalAdvance(cell.text if not tick else "0.00")
+        if shown := room > tick:
+            draw_text(painter, area.adjusted(tick * (room < 2 * size + 12), 0, 0, 0), cell.text, ink, CENTRE)
         if cell.ticked:
-            centre = (
-                QPointF(area.left() + size / 2 + min(room / 8, 8), area.center().y())
-                if shown
-                else area.center()
-            )
-            painter.setPen(theme.pen("text" if cell.hatched else ink, 1.7))
-            painter.drawPolyline(
-                [centre + QPointF(x, y) * size for x, y in ((-0.34, 0), (-0.1, 0.26), (0.36, -0.3))]
-            )
+            x = area.left() + size / 2 + min(room / 10, 8) if shown else area.center().x()
+            corners = ((-0.34, 0), (-0.1, 0.26), (0.36, -0.3))
+            painter.setPen(theme.pen("text" if cell.hatched else ink, 1.7 / theme.current().scale))
+            painter.drawPolyline([QPointF(x, area.center().y()) + QPointF(*at) * size for at in corners])
         if cell.icon:
             corner = QRectF(area.right() - size - 2, area.top() + 2, size, size)
             theme.icon(cell.icon, ink).paint(painter, corner.toRect())

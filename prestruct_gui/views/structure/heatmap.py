@@ -8,7 +8,7 @@ import pandas as pd
 from PySide6.QtGui import QAction
 
 from prestruct_core.structure.structure import Link
-from prestruct_gui.models.evidence import Evidence, Rule
+from prestruct_gui.models.evidence import Evidence, Rule, rules_of
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.structure.grid import Cell, Grid
 
@@ -26,6 +26,7 @@ class Heatmap(Grid):
         self._columns: Sequence[str] = ()
         self._links: frozenset[Link] = frozenset()
         self._together: set[frozenset[str]] = set()
+        self._rules: dict[Link, Rule] = {}
         self._rule_actions = []
         first = self.actions()[0]
         for text, rule in RULES.items():
@@ -44,6 +45,7 @@ class Heatmap(Grid):
         self._output, self._measure = output, measure
         overview, project = self._evidence.overview, self._evidence.project
         self._rows = self._columns = ()
+        self._rules = rules_of(project.constraints)
         if overview:
             self._rows = overview.paired[output] if output else overview.inputs
             self._columns = self._rows if output else project.outputs
@@ -73,6 +75,11 @@ class Heatmap(Grid):
         self._together = {frozenset((a, b)) for block in blocks for a in block for b in block}
         self._repaint()
 
+    def scale_text(self) -> str:
+        if not self._rows or self._measure == "stability":
+            return ""
+        return f"up to {self._largest:.2f} bits" if self._measure == "bits" else f"up to {self._largest:.0f}%"
+
     def _repaint(self) -> None:
         self.viewport().update()
 
@@ -101,7 +108,7 @@ class Heatmap(Grid):
             hatched=not (stability or self._significant[position]),
             ticked=frozenset(names) in self._together if self._output else (names[0], output) in self._links,
             lit=all((name, output) in self._session.highlight for name in names),
-            icon="" if self._output else RULE_ICONS[self._evidence.rule_of((names[0], output))],
+            icon="" if self._output else RULE_ICONS[self._rules.get((names[0], output), "")],
         )
 
     def explain(self, row: int, column: int) -> str:
@@ -123,7 +130,7 @@ class Heatmap(Grid):
             lines.append(
                 f"Found in {self._evidence.stability.get(link, 0):.0%} of the searches on resampled rows."
             )
-        if rule := self._evidence.rule_of(link):
+        if rule := self._rules.get(link):
             lines.append(f"You marked this link as {rule}.")
         verb = "cut" if link in self._links else "add"
         return "\n".join(

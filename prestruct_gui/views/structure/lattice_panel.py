@@ -26,9 +26,10 @@ if TYPE_CHECKING:
 
 Words = dict[Structure, tuple[str, str]]  # each card's caption, and the start of its tooltip
 
+NEIGHBOURS = 3  # with a link more, and as many with a link less
 LATTICE_TIP = (
-    "Each card is a structure: a choice of which inputs reach which outputs. Higher ones have more links. "
-    "Look for the lowest that keeps its score. Green marks the search's path. Click to choose, drag to pan, "
+    "Each card is a structure: a choice of which inputs reach which outputs. Look for the one with the "
+    "fewest links that keeps its score. Green marks the search's path. Click to choose, drag to pan, "
     "scroll to zoom."
 )
 VIEW_TIP = (
@@ -99,14 +100,12 @@ class LatticePanel(Panel):
             return
         self.canvas.set_chosen(chosen)
         path = [move.structure for move in suggestion.path] if suggestion else []
-        neighbours = max(self.canvas.nodes_across(), 3) if self.evidence.project.structure else 0
+        neighbours = NEIGHBOURS if self.evidence.project.structure else 0  # none while the search moves on
         self._runner.start(_captioned(scorer, self.view.value, path, chosen, neighbours))
 
     def _take_snapshots(self, snapshots: list[tuple[ScoredLattice, Words]]) -> None:
         (scored, words), project, suggestion = snapshots[-1], self.evidence.project, self.evidence.suggestion
-        nodes = [
-            _node(s, level, scored.scores.get(s), *words[s]) for s, level in scored.lattice.levels.items()
-        ]
+        nodes = [_node(structure, scored, *words[structure]) for structure in scored.lattice.levels]
         badges = (
             {suggestion.structure: "suggested" if project.suggestion else "best so far"} if suggestion else {}
         )
@@ -137,7 +136,8 @@ def _captioned(
 
 def _words(scored: ScoredLattice, chosen: Structure, by_change: bool) -> Words:
     """Pictures of large structures look alike, so nearby ones are captioned by the change that made them."""
-    origins = dict(zip(scored.path, (None, *scored.path), strict=False))
+    trail = list(dict.fromkeys([*scored.path, chosen]))
+    origins = dict(zip(trail, (None, *trail), strict=False))
     words = {}
     for structure in scored.lattice.levels:
         links, origin = len(structure.links), origins.get(structure, chosen)
@@ -152,11 +152,11 @@ def _words(scored: ScoredLattice, chosen: Structure, by_change: bool) -> Words:
     return words
 
 
-def _node(
-    structure: Structure, level: int, shares: tuple[float, ...] | None, caption: str, text: str
-) -> Node:
-    if not shares:
-        return Node(structure, level, structure, "…", caption, None, text)
-    each = listing([f"{share:.1%} of {name}" for name, share in zip(structure.outputs, shares, strict=True)])
-    text = f"{text}\nUncertainty explained: {each}. {SCORE_TIP}"
-    return Node(structure, level, structure, f"{fmean(shares):.1%}", caption, fmean(shares), text)
+def _node(structure: Structure, scored: ScoredLattice, caption: str, text: str) -> Node:
+    score, fill = "…", None
+    if shares := scored.scores.get(structure):
+        each = [f"{share:.1%} of {name}" for name, share in zip(structure.outputs, shares, strict=True)]
+        text = f"{text}\nUncertainty explained: {listing(each)}. {SCORE_TIP}"
+        score, fill = f"{fmean(shares):.1%}", fmean(shares)
+    level, place = scored.lattice.levels[structure], scored.lattice.columns.get(structure)
+    return Node(structure, level, structure, score, caption, fill, text, place)

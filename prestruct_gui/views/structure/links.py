@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView
 from prestruct_core.discovery.suggestion import Constraints, Suggestion
 from prestruct_core.structure.structure import Link, Structure
 from prestruct_gui.jobs import call
-from prestruct_gui.models.evidence import Evidence, Rule
+from prestruct_gui.models.evidence import Evidence, Rule, rules_of
 from prestruct_gui.models.session import SEARCH, Session
 from prestruct_gui.views.common.controls import button, column, row
 from prestruct_gui.views.common.frame_view import FrameView
@@ -119,8 +119,6 @@ def _link_table(
     frame["Verdict"] = [why.get(link, "Left out") for link in rows]
     if stability is not None:
         frame["Found again"] = [stability.get(link, 0.0) for link in rows]
-    if rules := dict.fromkeys(constraints.required, "required") | dict.fromkeys(
-        constraints.forbidden, "forbidden"
-    ):
+    if rules := rules_of(constraints):
         frame["Rule"] = [rules.get(link, "") for link in rows]
     return frame, [link in links for link in rows]

@@ -1,9 +1,5 @@
 """The network that the chosen structure gives."""
 
-from prestruct_core.network.model import Model
-from prestruct_core.project.project import Project
-from prestruct_core.structure.structure import Structure
-from prestruct_gui.jobs import call
 from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import column
@@ -23,9 +19,9 @@ class NetworkPanel(Panel):
         super().__init__(session, evidence)
         self.diagram = NetworkDiagram(editable=True)
         self._state = Label(kind="muted")
-        self._runner = session.runner(self, {"analysis"})
         card = Card("Its network", self.diagram, self._state)
         card.title.setToolTip(tooltip(NETWORK_TIP))
+        card.layout().setContentsMargins(10, 10, 10, 5)  # type: ignore[union-attr]
         self.setLayout(column(card))
         self.diagram.hovered.connect(session.set_highlight)
         self.diagram.link_picked.connect(evidence.toggle)
@@ -34,21 +30,10 @@ class NetworkPanel(Panel):
 
     def refresh(self, changed: frozenset[str]) -> None:
         if changed & {*STRUCTURE, "analysis", "sizes", "network", "comparison"}:
-            project, structure = self.evidence.project, self.evidence.structure
-            self._runner.cancel()
-            if project.comparison:
-                self._show(project.comparison.prestructured, trained=True)
-            elif project.analysis and structure:
-                self._runner.start(call(_blueprint, project, structure), self._show)
-            else:
-                self._show(None)
-
-    def _show(self, model: Model | None, trained: bool = False) -> None:
-        self.diagram.show_model(model, trained)
-        self._state.setText("" if not model else "trained" if trained else "not yet trained")
-
-
-def _blueprint(project: Project, structure: Structure) -> Model:
-    from prestruct_core.project.stages import blueprint
-
-    return blueprint(project, structure)
+            self.evidence.build_model()
+        if "model" in changed:
+            model = self.evidence.model
+            comparison = self.evidence.project.comparison
+            trained = bool(comparison and comparison.prestructured is model)
+            self.diagram.show_model(model, trained)
+            self._state.setText("" if not model else "trained" if trained else "not yet trained")

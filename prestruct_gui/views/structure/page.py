@@ -16,6 +16,7 @@ from prestruct_gui.views.structure.network_panel import NetworkPanel
 from prestruct_gui.views.structure.steps import StepsPanel
 from prestruct_gui.views.structure.summary import Summary
 from prestruct_gui.views.structure.transmissions import TransmissionsPanel
+from prestruct_gui.views.structure.wording import WordingPanel
 
 
 class StructurePage(SessionView):
@@ -28,12 +29,14 @@ class StructurePage(SessionView):
         self.network = NetworkPanel(session, evidence)
         self.blocks = BlocksPanel(session, evidence)
         self.links = LinksPanel(session, evidence)
+        self.wording = WordingPanel(session, evidence)
         self.steps = StepsPanel(session, evidence)
         self.counts = CountsPanel(session, evidence)
         self.details = named(QTabWidget(), "structure_details", "Details")
         for panel, title, tip in (
             (self.blocks, "Blocks", "What each block tells and has learned. Split, merge or resize it."),
             (self.links, "Kept and left out", "Why each input is in or out. Require or forbid links."),
+            (self.wording, "Formula", "The whole structure, as formulas and in sentences."),
             (self.steps, "Steps", "The search, step by step, with its evidence."),
             (self.counts, "Counts", "The rows behind the transmission that you clicked."),
         ):
@@ -57,6 +60,9 @@ class StructurePage(SessionView):
             self._state.show_content()
         else:
             self._state.show_empty("Nothing to predict yet", "Mark at least one column as an output.")
+
+    def hideEvent(self, event: object) -> None:
+        self.session.set_highlight()
 
     def _show_counts(self) -> None:
         self.details.setCurrentWidget(self.counts)

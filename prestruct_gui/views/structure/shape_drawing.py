@@ -25,9 +25,10 @@ def draw_shape(painter: QPainter, area: QRectF, shape: Shape, times: Collection[
     painter.setFont(font)
     line, across = painter.fontMetrics().height(), shape.axes[0]
     effects = np.nan_to_num(shape.effects, posinf=0, neginf=0)
+    unit = unit_and_subject(shape)[0]
     if len(shape.axes) == 1:
         low, high = min(effects.min(), 0), max(effects.max(), 1e-12)
-        left = _draw_left_axis(painter, area, shape.unit, [_number(low, "+"), _number(high, "+")], 2 * line)
+        left = _draw_left_axis(painter, area, unit, [_number(low, "+"), _number(high, "+")], 2 * line)
         plot = QRectF(QPointF(left, area.top()), area.bottomRight() - QPointF(0, 2 * line))
         _draw_curve(
             painter, plot, (effects[0] - low) / (high - low), -low / (high - low), bool(across.labels)
@@ -37,11 +38,11 @@ def draw_shape(painter: QPainter, area: QRectF, shape: Shape, times: Collection[
         reach = float(abs(effects).max()) or 1.0
         area = area.adjusted(0, line * (len(shape.slices) > 1), 0, 0)
         up = shape.axes[1]
-        right = _draw_key(painter, area.adjusted(0, 0, 0, -2 * line), reach, shape.unit)
+        right = _draw_key(painter, area.adjusted(0, 0, 0, -2 * line), reach, unit)
         left = _draw_left_axis(painter, area, up.column, _ticks(up, times), 2 * line, bool(up.labels))
         width = (right - left) / len(shape.slices)
         plots = [
-            QRectF(left + i * width, area.top(), width - 7, area.height() - 2 * line)
+            QRectF(left + i * width, area.top(), width - 10, area.height() - 2 * line)
             for i in range(len(effects))
         ]
         for plot, name, values in zip(plots, shape.slices, effects, strict=True):
@@ -58,6 +59,12 @@ def draw_shape(painter: QPainter, area: QRectF, shape: Shape, times: Collection[
     draw_text(painter, foot, across.column, "text", CENTRE)
 
 
+def unit_and_subject(shape: Shape) -> tuple[str, str]:
+    """A unit like "log-odds of species = Gentoo" is too long for an axis, so its end goes in the title."""
+    unit, _, subject = shape.unit.partition(" of ")
+    return (shape.output, shape.output) if shape.unit == shape.output else (unit, subject)
+
+
 def _number(value: float, sign: str = "") -> str:
     return (f"{value:{sign},.0f}" if 100 <= abs(value) < 1e6 else f"{value:{sign}.2g}").replace("-", "−")
 
@@ -69,7 +76,7 @@ def _ticks(axis: Axis, times: Collection[str]) -> list[str]:
     ends = axis.values[[0, -1]].tolist()
     if axis.column in times:
         return [time_text(end)[:10] for end in ends]
-    digits = int(np.clip(2 - np.floor(np.log10(ends[1] - ends[0] or 1)) - 1, 0, 12))
+    digits = int(np.clip(1 - np.floor(np.log10(ends[1] - ends[0] or 1)), 0, 12))
     return [f"{end:.{digits}f}" if abs(end) < 1e7 and digits < 6 else f"{end:.3g}" for end in ends]
 
 

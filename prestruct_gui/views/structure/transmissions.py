@@ -34,6 +34,7 @@ TIPS = {
     "Sig.": "Significance by the χ² test, as 1 − p: near 1, chance is an unlikely cause. "
     "Grey rows do not stand out from chance, given how many sets were tried.",
 }
+SHORT_NAME = 4  # characters
 FORMATS: dict[str, Format] = {"Bits": ".3f", "%H": ".1f", "Sig.": ".3f"}
 
 
@@ -47,17 +48,24 @@ class TransmissionsPanel(Panel):
         self.measure = Choice(
             "heatmap_measure", "The heatmap's measure", tip=f"{BITS_TIP}\n%H: {PERCENT_TIP}"
         )
+        self.scale = Label(kind="muted", tip="The value of the most strongly shaded cell.")
+        self.output = Choice("table_output", "The output that the table lists")
         self.key = Label(kind="muted", wrap=True)
         self.table = FrameView("transmission_table", "Table of transmissions")
         self.table.setMouseTracking(True)
         self.coverage = ElidedLabel(kind="muted")
         controls = row((self.view, 3), (self.measure, 2))
-        top = Card("What tells about what", column(controls, (self.heatmap, 1), self.key, gap=5))
+        top = Card("What tells about what", column(controls, (self.heatmap, 1), self.key, gap=5), self.scale)
         top.title.setToolTip(tooltip(BITS_TIP))
-        bottom = Card("All transmissions", column((self.table, 1), self.coverage, gap=2))
-        self.setLayout(column(splitter("transmissions_split", (top, 12), (bottom, 7), vertical=True)))
+        bottom = Card("Transmissions", column((self.table, 1), self.coverage, gap=2), self.output)
+        self._split = splitter("", (top, 1), (bottom, 1), vertical=True)
+        self._inputs = 0
+        self._outputs: tuple[str, ...] = ()
+        self._listed = pd.DataFrame()
+        self.setLayout(column(self._split))
         for choice in (self.view, self.measure):
             choice.chosen.connect(self._show_heatmap)
+        self.output.chosen.connect(self._show_table)
         self.table.row_chosen.connect(self._show_counts)
         self.table.entered.connect(self._hover)
         self.table.viewportEntered.connect(self._unhover)
@@ -66,7 +74,11 @@ class TransmissionsPanel(Panel):
         if changed & {"analysis", "overview"}:
             pairs = self.evidence.project.outputs if len(self.evidence.project.inputs) > 1 else ()
             self.view.set_options({"Each input alone": None} | {f"Pairs for {name}": name for name in pairs})
+            self._offer_outputs()
             self._show_table()
+            if self._inputs != (inputs := len(self.evidence.project.inputs)):
+                self._inputs, share = inputs, min(39 + 3.5 * inputs, 66)
+                self._split.setSizes([int(100 * share), int(100 * (100 - share))])
         if changed & {"analysis", "overview", "stability", "settings", "constraints"}:
             self._show_heatmap()
         elif changed & STRUCTURE:
@@ -78,10 +90,21 @@ class TransmissionsPanel(Panel):
             {"Bits": "bits", "%H": "percent"} | ({"Stability": "stability"} if stable else {})
         )
         self.heatmap.show_view(self.view.value, self.measure.value)
+        self.scale.setText(self.heatmap.scale_text())
         if self.view.value:
             self.key.setText("✓ in one block. Hatched: could be chance.")
         else:
             self.key.setText("✓ linked; click to change. Hatched: could be chance.")
+
+    def _offer_outputs(self) -> None:
+        """Long names leave no room for a column of outputs, so the table starts with one of them."""
+        outputs = self.evidence.project.outputs
+        if outputs != self._outputs:
+            self._outputs = outputs
+            self.output.set_options({"All outputs": None} | {f"To {name}": name for name in outputs})
+            short = max(map(len, outputs + self.evidence.project.inputs), default=0) <= SHORT_NAME
+            self.output.set_value(None if short or len(outputs) < 2 else outputs[0])
+            self.output.setVisible(len(outputs) > 1)
 
     def _show_table(self) -> None:
         overview, project = self.evidence.overview, self.evidence.project
@@ -91,10 +114,12 @@ class TransmissionsPanel(Panel):
         if not overview:
             self.table.show_frame(pd.DataFrame())
             return
-        frame = overview.table[list(HEADINGS)].rename(columns=HEADINGS)
-        significant = overview.table["significant"].to_numpy()
+        table, output = overview.table, self.output.value
+        self._listed = table[table["output"] == output] if output else table
+        frame = self._listed[list(HEADINGS)].rename(columns=HEADINGS)
+        significant = self._listed["significant"].to_numpy()
         self.table.show_frame(frame, FORMATS, TIPS, lambda i: None if significant[i] else "faint")
-        self.table.setColumnHidden(1, len(project.outputs) == 1)
+        self.table.setColumnHidden(1, len(project.outputs) == 1 or bool(output))
         self._fit_columns()
 
     def _fit_columns(self) -> None:
@@ -106,8 +131,7 @@ class TransmissionsPanel(Panel):
             header.resizeSection(section, round(digits * digit) + 8)
 
     def _subject(self, position: int) -> tuple[tuple[str, ...], str]:
-        assert self.evidence.overview
-        return tuple(self.evidence.overview.table[["inputs", "output"]].iloc[position])
+        return self._listed["inputs"].iloc[position], self._listed["output"].iloc[position]
 
     def _show_counts(self, position: int) -> None:
         self.evidence.counts_requested.emit(*self._subject(position))
