@@ -23,7 +23,8 @@ CELLS_PER_STEP = 500_000
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    table: pd.DataFrame  # the predictions, the flag, then the new table's own columns; in its row order
+    table: pd.DataFrame  # predictions, flag, probabilities, then the new table's own columns
+    probabilities: tuple[str, ...]  # the names of those columns
     n_outside: int
     scores: tuple[Score, ...]  # for the outputs that the new table has
 
@@ -90,14 +91,16 @@ def predict_rows(
         parts.append(model.predict(rows))
         flags.append(_outside(model.encoding, rows[list(used)]))
     predicted = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    flag = pd.Series(np.concatenate(flags), dtype="str")
     answers = _prediction_table(project, model.encoding, predicted)
-    flag = pd.Series(np.concatenate(flags), dtype="str", name=FLAG_COLUMN)
+    answers.insert(len(project.outputs), FLAG_COLUMN, flag, allow_duplicates=True)
     yield Progress("Scoring")
     weights = row_weights(table, [c for c in project.columns if c.name in table]) if answered else None
     scores = score_predictions(predicted, model.encoding, matched, network, weights)
     own = table.rename(columns={name: f"{name} (actual)" for name in project.outputs})
     return Predictions(
-        pd.concat([answers, flag, own.drop(columns=[*answers, FLAG_COLUMN], errors="ignore")], axis=1),
+        pd.concat([answers, own.drop(columns=list(answers), errors="ignore")], axis=1),
+        tuple(answers.columns[len(project.outputs) + 1 :]),
         int((flag != "").sum()),
         scores,
     )

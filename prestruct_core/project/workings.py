@@ -71,6 +71,8 @@ def _obstacle(project: Project, number: Number) -> str:
         return "Waiting for the analysis…"
     if number.quantity in ("error", "gap") and project.comparison is None:
         return "Train the networks to see this."
+    if number.quantity in ("error", "gap") and not len(project.analysis.test_rows):
+        return "Hold some rows out to see this."
     return ""
 
 
@@ -146,24 +148,36 @@ def _error(project: Project, number: Number) -> Working:
     assert project.comparison and project.analysis
     scores = [score for score in project.comparison.scores if score.output == number.output]
     if not scores:
-        return Working(_TITLES["error"], ("No rows are held out.",), ready=False)
+        return Working(_TITLES["error"], ("No held-out row has this output.",), ready=False)
     rows = int(project.table[number.output].iloc[project.analysis.test_rows].notna().sum())
-    if scores[0].accuracy is not None:
-        lines = [f"{s.model}: {(s.accuracy or 0) * rows:,.0f}/{rows:,} = {s.accuracy:.1%}" for s in scores]
-        return Working("Accuracy = rows right / n", tuple(lines))
-    lines = [f"{s.model}: √({(s.rmse or 0) ** 2 * rows:.4g}/{rows:,}) = {s.rmse:.3g}" for s in scores]
-    return Working(f"RMSE of {number.output} = √(Σ error² / n)", tuple(lines))
+    ours = scores[0]
+    if ours.accuracy is not None:
+        worked = f"= {ours.accuracy * rows:,.0f} / {rows:,}"
+        return Working(
+            "Prestructured accuracy = rows right / n",
+            (
+                f"{worked} = {ours.accuracy:.1%}",
+                *(f"{s.model.capitalize()}: {s.accuracy:.1%}" for s in scores[1:]),
+            ),
+        )
+    worked = f"= √({(ours.rmse or 0) ** 2 * rows:.4g} / {rows:,})"
+    lines = (f"{s.model.capitalize()}: {s.rmse:.3g}" for s in scores[1:])
+    return Working(
+        f"Prestructured RMSE of {number.output} = √(Σ error² / n)", (f"{worked} = {ours.rmse:.3g}", *lines)
+    )
 
 
 def _gap(project: Project, number: Number) -> Working:
     assert project.comparison
     curves = {
-        "prestructured": project.comparison.prestructured_curve,
-        "dense": project.comparison.dense_curve,
+        "Prestructured": project.comparison.prestructured_curve,
+        "Dense": project.comparison.dense_curve,
     }
     lines = [
-        f"{name}: {end.test_error:.3f} − {end.train_error:.3f} = {end.test_error - end.train_error:.3f}"
+        f"{name}: {end.test_error:.1%} − {end.train_error:.1%} = {end.test_error - end.train_error:.1%}"
         for name, curve in curves.items()
         for end in curve[-1:]
     ]
-    return Working("Gap = held-out error − training error", (*lines, "Always guessing the mean scores 1."))
+    return Working(
+        "Gap = held-out error − training error", (*lines, "100% is the error of always guessing the mean.")
+    )

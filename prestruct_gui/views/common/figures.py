@@ -72,7 +72,7 @@ def _draw(view: QWidget, device: QPaintDevice, scale: int = 1) -> None:
         screen = _Screen(view, _Flattener(target, area, scale))
         with QPainter(screen) as painter:
             if not isinstance(view, QGraphicsView):
-                view.render(painter, QPoint())
+                view.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
                 return
             # pyqtgraph's items then draw shapes in place of cached pictures.
             items = [item for item in view.scene().items() if hasattr(item, "setExportMode")]

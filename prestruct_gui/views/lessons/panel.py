@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
@@ -77,7 +78,7 @@ class LessonPanel(SessionView):
         if guide and step:
             self.card.title.setText(guide.title)
             self.title.setText(step.title)
-            self.text.setText(step.text.strip())
+            self.text.setText(_unbroken(step.text.strip()))
             self.credit.setText(guide.credit)
             self.credit.setVisible(bool(guide.credit) and position == 0)
             self.action.setText(literal(step.action.label) if step.action else "")
@@ -118,7 +119,10 @@ class LessonPanel(SessionView):
             old.hide()
             old.deleteLater()
         for working in workings:
-            formula, values = Label(working.formula, wrap=True), Label("\n".join(working.lines), wrap=True)
+            formula, values = (
+                Label(_unbroken(working.formula), wrap=True),
+                Label("\n".join(working.lines), wrap=True),
+            )
             formula.setProperty("kind", "muted")
             values.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
             box = QFrame()
@@ -136,6 +140,11 @@ class LessonPanel(SessionView):
                 self.session.train()
 
         self.action_runner.start(call(action_changes, self.session.project, action), apply)
+
+
+def _unbroken(text: str) -> str:
+    """Keeps a short term such as H(A, B) on one line."""
+    return re.sub(r"\([^()]{1,20}\)", lambda term: term[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
 
 
 def _work_out(project: Project, numbers: tuple[Number, ...]) -> Steps[list[Working]]:

@@ -1,5 +1,6 @@
 """Live controls for a generated example: its rows, noise, irrelevant inputs, bins, seed and formulas."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from prestruct_core.data.formulas import DRAWS, FUNCTIONS
 from prestruct_core.data.limits import MAX_BINS
 from prestruct_core.project.lessons import redrawn
 from prestruct_gui import theme
-from prestruct_gui.jobs import Runner, call
+from prestruct_gui.jobs import call
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import button, column, named, row
 from prestruct_gui.views.common.message_bar import MessageBar
@@ -45,10 +46,12 @@ FORMULA_TIP = (
 class RecipeControls(SessionView):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.runner, self.messages = Runner(self), MessageBar()
+        self.runner, self.messages = session.runner(self, ()), MessageBar()
+        self.runner.failed.disconnect(session.report)  # a mistake in a formula is shown beside it
         self.runner.failed.connect(self.messages.show_error)
         session.opened.connect(self.runner.cancel)
         self.dials: dict[str, QSpinBox | QDoubleSpinBox] = {}
+        self._shown: object = None  # the formulas last put in the boxes, which may hold typing since
         self._labels: dict[str, Label] = {}
         self._grid = QGridLayout(verticalSpacing=4)
         for name, (title, low, high, tip) in DIALS.items():
@@ -56,7 +59,7 @@ class RecipeControls(SessionView):
             dial.setRange(low, high)
             dial.setMinimumWidth(64)
             dial.setKeyboardTracking(False)
-            if name in ("rows", "noise"):
+            if name == "rows":
                 dial.setStepType(QSpinBox.StepType.AdaptiveDecimalStepType)
             dial.valueChanged.connect(partial(self._turn, name))
             self.dials[name], self._labels[name] = dial, Label(title, tip=tip)
@@ -72,9 +75,8 @@ class RecipeControls(SessionView):
         formulas.setLayout(
             column(Label("Inputs"), self.inputs, Label("Outputs"), self.outputs, row(None, use), gap=3)
         )
-        self.setLayout(
-            column(self._grid, FoldAway("Formulas", "example_formulas", formulas), self.messages, gap=4)
-        )
+        self._formulas = FoldAway("Formulas", "example_formulas", formulas)
+        self.setLayout(column(self._grid, self._formulas, self.messages, gap=4))
         theme.on_change(self._arrange)
         self._arrange()
 
@@ -82,6 +84,9 @@ class RecipeControls(SessionView):
         project = self.session.project
         if not (project and project.recipe):
             return
+        if project.analysis and "analysis" in changed:
+            spread = min(0.5 if t.labels else t.scale or 1 for t in project.analysis.encoding.targets)
+            self.dials["noise"].setSingleStep(max(10 ** math.floor(math.log10(spread)) / 2, 0.01))
         if changed & {"recipe", "settings"} and not self.runner.running:
             self.messages.clear()
             for name, dial in self.dials.items():
@@ -96,13 +101,14 @@ class RecipeControls(SessionView):
             self.outputs.setPlainText("\n".join(project.recipe.outputs))
             self._arrange()
 
-    _shown: object = None
-
     def _arrange(self) -> None:
         """Two to a line; in a presentation, one to a line, and only those that the lesson needs."""
         guide = self.session.project.guide if self.session.project else None
         presenting = theme.current().scale > 1
-        shown = [n for n in DIALS if not (presenting and guide) or f"example_{n}" in guide.needed]
+        shown = [*DIALS, "formulas"]
+        if presenting and guide:
+            shown = [name for name in shown if f"example_{name}" in guide.needed]
+        self._formulas.setVisible("formulas" in shown)
         for name in DIALS:
             for side, widget in enumerate((self._labels[name], self.dials[name])):
                 self._grid.removeWidget(widget)
@@ -131,6 +137,8 @@ class RecipeControls(SessionView):
 
     def _redraw(self, recipe: Recipe, text: str) -> None:
         values = {name: self.dials[name].value() for name in ("rows", "noise", "irrelevant")}
+        if values["noise"] == round(recipe.noise, 2):  # a lesson's noise may be finer than its dial
+            del values["noise"]
         steps = call(redrawn, self.session.project, replace(recipe, **values), self.dials["seed"].value())
         self.runner.start(steps, partial(self._edit, text))
 

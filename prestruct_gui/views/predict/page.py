@@ -130,8 +130,10 @@ class PredictPage(SessionView):
         self.messages.clear()
         if predictions:
             flags = predictions.table[FLAG_COLUMN].array
+            shares = dict.fromkeys(predictions.probabilities, ".1%")
             self.table.show_frame(
                 predictions.table,
+                shares,
                 tips={FLAG_COLUMN: FLAG_TIP},
                 colour_of=lambda i: "warning" if flags[i] else None,
             )

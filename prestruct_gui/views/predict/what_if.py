@@ -33,6 +33,8 @@ class NumberSlider(QWidget):
         super().__init__()
         self._seen, self._is_time = seen, is_time
         self._exponent = math.floor(math.log10((seen.high - seen.low) / NOTCHES or 1))
+        if all(float(value).is_integer() for value in (seen.low, seen.high, *seen.steps)):
+            self._exponent = max(self._exponent, 0)
         self._step = 10.0**self._exponent
         self._first = math.floor(seen.low / self._step)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "what_if_slider", seen.column)
@@ -57,7 +59,7 @@ class NumberSlider(QWidget):
     def _text(self, value: float) -> str:
         if self._is_time:
             return time_text(value)
-        return f"{value:,.{max(-self._exponent, 0)}f}" if -9 < self._exponent < 9 else f"{value:.4g}"
+        return f"{value:z.{max(-self._exponent, 0)}f}" if -9 < self._exponent < 9 else f"{value:.4g}"
 
     def _moved(self) -> None:
         self.readout.setText(self._text(self.value))
