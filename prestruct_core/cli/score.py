@@ -67,9 +67,8 @@ def read_system(arguments: Namespace) -> System:
 
 def print_models(models: pd.DataFrame, system: System, as_json: bool) -> None:
     common.print_table(models if as_json else models.drop(columns="parent", errors="ignore"), as_json)
-    used = system.notation.legend_of(models.model)
-    legend = [f"{short} = {name}" for short, name in used.items() if short.lower() != name.lower()]
-    common.tell([", ".join(legend)])
+    legend = system.notation.legend_of(map(system.notation.parse, models.model))
+    common.tell([", ".join(f"{short} = {name}" for short, name in legend.items())])
     common.tell(
         f"{name} did not converge: its fit may be slightly better than shown."
         for name in models.model[~models.converged]

@@ -31,8 +31,8 @@ def add_model(system: System, search: ModelSearch, text: str) -> Steps[tuple[Mod
     if len(models) and name in set(models.model):
         return search, name
     added = yield from score_steps(system, [name], search.options.reference)
-    nearest = np.nan_to_num(abs(models.dDF - added.dDF[0])).argmin() if len(models) else None
-    added.insert(1, "level", 0 if nearest is None else models.level.iloc[nearest])
+    nearest = np.nan_to_num(abs(models.complexity - added.complexity[0])).argmin() if len(models) else None
+    added.insert(1, "level", 1 if nearest is None else max(models.level.iloc[nearest], 1))
     added = added.assign(inc_alpha=np.nan, parent="")
     models = pd.concat([models, added], ignore_index=True) if len(models) else added
-    return ModelSearch(search.options, with_best(models, system), search.coverage), name
+    return ModelSearch(search.options, with_best(models, system.total), search.coverage), name

@@ -30,6 +30,7 @@ class Notation:
         self.everything = (1 << len(self.names)) - 1
         self.abbreviations = _abbreviate(self.names, declared)
         self._by_abbreviation = {short: i for i, short in enumerate(self.abbreviations)}
+        self._all_capitals = "".join(self.abbreviations).isupper()  # then case cannot matter
         self._by_name = {name: i for i, name in enumerate(self.names)}
 
     @property
@@ -39,18 +40,17 @@ class Notation:
     @property
     def example(self) -> str:
         """A model name that shows the form."""
-        last = len(self.names) - 1
-        components = (
-            [0b11, 0b110]
-            if self.neutral
-            else [0b11 & self.inputs | 1 << last, 0b100 & self.inputs | 1 << last]
-        )
-        return self.name(maximal((component & self.everything for component in components), smallest=2))
+        first, second, third = [*self.abbreviations[: self.first_output or None], "", "", ""][:3]
+        if self.neutral:
+            return first + second + f":{second}{third}" * bool(third)
+        output = self.abbreviations[-1]
+        return f"IV:{first}{second}{output}" + f":{third}{output}" * bool(third)
 
-    def legend_of(self, names: Iterable[str]) -> dict[str, str]:
-        """The part of the legend that these model names use."""
-        used = union(component for name in names for component in self.parse(name))
-        return {self.abbreviations[variable]: self.names[variable] for variable in members(used)}
+    def legend_of(self, models: Iterable[Components]) -> dict[str, str]:
+        """The part of the legend that these models need: abbreviations that are not plainly the name."""
+        used = union(component for model in models for component in model)
+        pairs = ((self.abbreviations[variable], self.names[variable]) for variable in members(used))
+        return {short: name for short, name in pairs if short.lower() != name.lower()}
 
     def name(self, model: Components) -> str:
         lone = members(self.everything & ~self.inputs & ~union(model))
@@ -102,7 +102,7 @@ class Notation:
     def _variables(self, component: str, text: str) -> list[int]:
         variables = []
         for piece in map(str.strip, component.split(",")):
-            words = re.findall(r"\S[^A-Z\s]*", piece)
+            words = re.findall(r"\S[^A-Z\s]*", piece.upper() if self._all_capitals else piece)
             unknown = [word for word in words if word not in self._by_abbreviation]
             if piece in self._by_name and (unknown or "," in component):
                 variables.append(self._by_name[piece])

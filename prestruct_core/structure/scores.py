@@ -122,6 +122,7 @@ class Report:
             row["pct_cover"] = 100 * int(occupied) / system.freedom.cells(predicting)
         loops = bool(peel(model, system.inputs)[1])
         return row | {
+            "complexity": as_number(degrees),
             "loops": loops,
             "converged": gain.converged,
             "too_sparse": ROWS_PER_CELL * cells > system.total,

@@ -58,9 +58,9 @@ def search_models(
     Returns
     -------
     DataFrame with a row for each model kept, level by level: `model`, `level`, `H`, `dDF`, `dLR`, `alpha`,
-    `Inf`, `pct_dH_DV`, `dAIC`, `dBIC`, `pct_C`, `pct_C_test` (if there are test rows), `pct_cover`, `loops`,
-    `converged`, `too_sparse`, `inc_alpha`, `parent` and `best` ("BIC", "AIC", both or neither).
-    `attrs["variables"]` gives the column behind each abbreviation.
+    `Inf`, `pct_dH_DV`, `dAIC`, `dBIC`, `pct_C`, `pct_C_test` (if there are test rows), `pct_cover`,
+    `complexity` (dDF against the bottom model), `loops`, `converged`, `too_sparse`, `inc_alpha`, `parent`
+    and `best` ("BIC", "AIC", both or neither). `attrs["variables"]` has the column of each abbreviation.
 
     >>> table = pd.DataFrame({"A": [0, 0, 1, 1], "B": [0, 1, 0, 1], "C": [0, 0, 0, 1], "Z": [0, 1, 1, 0]})
     >>> models = search_models(pd.concat([table] * 9), outputs=["Z"], kind="loopless", inputs=["A", "B"])
@@ -81,7 +81,7 @@ def search_steps(system: System, options: SearchOptions, snapshots: bool = True)
 
     def result() -> ModelSearch:
         models = pd.DataFrame(list(rows.values()))
-        return ModelSearch(options, with_best(models, system), " ".join(sorted(beam.notes)).strip())
+        return ModelSearch(options, with_best(models, system.total), " ".join(sorted(beam.notes)).strip())
 
     def take_level(level: int) -> Steps[None]:
         yield from beam.advance() if level else beam.prepare()
@@ -106,11 +106,10 @@ def search_steps(system: System, options: SearchOptions, snapshots: bool = True)
     return result()
 
 
-def with_best(models: pd.DataFrame, system: System) -> pd.DataFrame:
+def with_best(models: pd.DataFrame, rows: float) -> pd.DataFrame:
     """Mark the best models. Against the top model, dBIC may be too large a number to tell them apart."""
-    degrees = [as_number(system.degrees(system.notation.parse(name))) for name in models.model]
-    deviance = models.H.to_numpy() * system.statistic_per_bit
-    marks: list[list[str]] = [[] for _ in degrees]
-    for criterion, penalty in (("BIC", math.log(system.total)), ("AIC", 2.0)):
-        marks[min(range(len(marks)), key=lambda i: deviance[i] + penalty * degrees[i])].append(criterion)
+    deviance, complexity = models.H.to_numpy() * 2 * math.log(2) * rows, models.complexity.to_numpy(float)
+    marks: list[list[str]] = [[] for _ in complexity]
+    for criterion, penalty in (("BIC", math.log(rows)), ("AIC", 2.0)):
+        marks[(deviance + penalty * complexity).argmin()].append(criterion)
     return models.assign(best=[", ".join(mark) for mark in marks])

@@ -36,14 +36,15 @@ def searched(qtbot, page, settle):
 def test_a_search_shows_the_best_model_with_its_rule_and_leaves_the_structure_alone(searched):
     assert searched.selected == "IV:ABZ"
     assert searched.session.project.chosen is None
-    assert searched.table.frame.Model.tolist() == [node.key for node in searched.canvas.nodes]
+    assert set(searched.table.frame.Model) == {node.key for node in searched.canvas.nodes}
+    assert searched.table.frame.Model.iloc[0] == "IV:ABZ"
     assert searched.fit.table.frame[["A", "B", "prediction"]].sum(axis=1).tolist() == [
         "000",
         "011",
         "101",
         "110",
     ]
-    assert "100.0% of held-out" in searched.fit.summary.text()
+    assert "100.0% held out" in searched.fit.summary.text()
 
 
 def test_a_click_in_the_lattice_builds_that_model_and_can_be_undone(qtbot, searched, settle):

@@ -155,6 +155,7 @@ def test_a_fit_that_was_cut_short_says_so(monkeypatch):
         ("ABZ : AZ", "IV:ABZ"),
         ("ABC:Z", "IV:Z"),
         ("A, Z", "IV:AZ"),
+        ("iv:abz", "IV:ABZ"),
         ("IV:ABCZ", "ABCZ"),
         ("top", "ABCZ"),
     ],

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import pandas as pd
 from PySide6.QtCore import Signal
 
-from prestruct_gui.views.common.controls import Choice, column
+from prestruct_gui.views.common.controls import Choice, button, column, row
 from prestruct_gui.views.common.frame_view import FrameView
 from prestruct_gui.views.common.panels import Card, EmptyState
 from prestruct_gui.views.common.text import ElidedLabel
@@ -30,6 +29,7 @@ RULE_TIPS = {
 
 class FitView(Card):
     output_chosen = Signal()
+    use_requested = Signal()
 
     def __init__(self) -> None:
         self.table = FrameView("models_fit", "The chosen model's fit")
@@ -37,7 +37,12 @@ class FitView(Card):
         self.output = Choice("models_fit_output", "Output", tip="The output whose tables are shown.")
         self.summary = ElidedLabel(kind="muted")
         self.state = EmptyState(self.table)
-        super().__init__("", column((self.state, 1), self.summary, gap=2), self.output, self.view)
+        self.use = button(
+            "", "models_use", self._request, kind="link", tip="Give the network this model's structure."
+        )
+        super().__init__(
+            "", column((self.state, 1), row((self.summary, 1), self.use), gap=2), self.output, self.view
+        )
         self.title.show()
         self.view.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self._tables: FitTables | None = None
@@ -48,6 +53,15 @@ class FitView(Card):
         self.output.set_options({name: name for name in outputs})
         self.output.setVisible(len(outputs) > 1)
         self.view.setVisible(bool(outputs))
+        self.use.setVisible(bool(outputs))
+
+    def set_in_use(self, in_use: bool) -> None:
+        self.use.setText("In use" if in_use else "Use this model")
+        self.use.setAccessibleName(self.use.text())
+        self.use.setEnabled(not in_use)
+
+    def _request(self) -> None:
+        self.use_requested.emit()
 
     def show_message(self, message: str) -> None:
         self._tables = None
@@ -59,8 +73,8 @@ class FitView(Card):
         self.view.set_options(
             {text: view for text, view in VIEWS.items() if view != "test" or held_out is not None}
         )
-        tail = "" if held_out is None else f", and {held_out:.1f}% of held-out rows"
-        self.summary.setText(f"Right for {tables.pct_correct:.1f}% of training rows{tail}.")
+        tail = "" if held_out is None else f", {held_out:.1f}% held out"
+        self.summary.setText(f"Correct: {tables.pct_correct:.1f}% in training{tail}.")
         self._draw()
 
     def _draw(self) -> None:
@@ -74,11 +88,10 @@ class FitView(Card):
                 name: f"The probability of this state of {tables.output}, in the {name.split()[0]}."
                 for name in shares
             }
-            self._show(frame, dict.fromkeys(shares, ".1f"), tips | RULE_TIPS)
+            rule = frame.drop(columns="prediction").reset_index(allow_duplicates=True)
+            rule.insert(0, "prediction", frame.prediction.to_numpy(), allow_duplicates=True)
+            self.table.show_frame(rule, dict.fromkeys(shares, ".1f"), tips | RULE_TIPS)
         else:
             held_out = tables.test_confusion if self.view.value == "test" else None
             frame = tables.confusion if held_out is None else held_out
-            self._show(frame.add_prefix("predicted "), {}, {})
-
-    def _show(self, frame: pd.DataFrame, formats: dict[str, str], tips: dict[str, str]) -> None:
-        self.table.show_frame(frame.reset_index(allow_duplicates=True), formats, tips)
+            self.table.show_frame(frame.add_prefix("predicted ").reset_index())

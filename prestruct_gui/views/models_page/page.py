@@ -19,7 +19,7 @@ from prestruct_gui.views.lattice.canvas import LatticeCanvas
 from prestruct_gui.views.models_page.controls import SearchControls
 from prestruct_gui.views.models_page.fit_view import FitView
 from prestruct_gui.views.models_page.plot import ComplexityPlot
-from prestruct_gui.views.models_page.shown import Shown, notation_of, prepare
+from prestruct_gui.views.models_page.shown import Shown, notation_of, prepare, sum_of
 from prestruct_gui.views.models_page.table import ModelTable
 from prestruct_gui.views.models_page.work import Work
 
@@ -28,10 +28,10 @@ if TYPE_CHECKING:
 
 DIRECTED_HINT = (
     "Reconstructability Analysis asks which sets of inputs explain the outputs best for their complexity, "
-    "from counts alone. Click any model that it finds to build that model's network."
+    "from counts alone.\nClick any model that it finds to build that model's network."
 )
 NEUTRAL_HINT = (
-    "No column is marked as an output, so the search looks for relations among all columns. "
+    "No column is marked as an output, so the search looks for relations among all columns.\n"
     "To get models that predict, mark an output on the Data page."
 )
 LATTICE_TIP = (
@@ -67,6 +67,7 @@ class ModelsPage(SessionView):
         self.canvas.picked.connect(self.choose)
         self.table.row_chosen.connect(self._choose_row)
         self.plot.picked.connect(self._choose_row)
+        self.fit.use_requested.connect(lambda: self.choose(self.selected))
         self.fit.output_chosen.connect(self._show_fit)
 
     def _arrange(self) -> QWidget:
@@ -85,7 +86,7 @@ class ModelsPage(SessionView):
     def refresh(self, changed: frozenset[str]) -> None:
         project = self._project
         if changed & DATA:
-            self._work, self._picked = Work(project), ""
+            self._work, self._picked, self.shown = Work(project), "", None
             self.controls.set_notation(notation_of(project))
             self.fit.set_outputs(project.outputs)
         if changed & {*DATA, "search"} and not self._searcher.running:
@@ -112,7 +113,8 @@ class ModelsPage(SessionView):
             structure = self.shown.nodes[self.shown.position[name]].structure
             if structure and structure != self._project.structure:
                 self.session.edit("Choose a model", chosen=structure)
-            self._select(name)
+            if self.selected != name or self.behind:
+                self._select(name)
 
     @property
     def _project(self) -> Project:
@@ -132,6 +134,8 @@ class ModelsPage(SessionView):
         """A search that was stopped keeps the levels that it finished, unless the data changed under it."""
         running, live = self._searcher.running, self._live
         self.controls.set_running(running)
+        if not self.shown and self.session.project:
+            self._show_empty()
         if not running and live:
             self._live = None
             if self._work and self._work.is_for(self.session.project):
@@ -160,7 +164,15 @@ class ModelsPage(SessionView):
         self._preparer.cancel()
         self.shown = None
         self.controls.note.setText("")
-        self._state.show_empty("Search for models", DIRECTED_HINT if self._project.outputs else NEUTRAL_HINT)
+        self._show_empty()
+
+    def _show_empty(self) -> None:
+        if self._searcher.running or self._preparer.running:
+            self._state.show_empty("Searching…", action=False)
+        else:
+            self._state.show_empty(
+                "Search for models", DIRECTED_HINT if self._project.outputs else NEUTRAL_HINT
+            )
 
     def _draw(self, shown: Shown) -> None:
         self.shown = shown
@@ -168,11 +180,8 @@ class ModelsPage(SessionView):
         self.canvas.show_nodes(shown.nodes, shown.parents.items())
         self.table.show_models(shown)
         self.plot.show_models(shown)
-        legend = [
-            f"{short} = {name}" for short, name in shown.legend.items() if short.lower() != name.lower()
-        ]
-        self.legend.setText(",  ".join(legend))
-        self.legend.setVisible(bool(legend))
+        self.legend.setText(",  ".join(f"{short} = {name}" for short, name in shown.legend.items()))
+        self.legend.setVisible(bool(shown.legend) and self.table.shows_notation)
         typed, self._typed = self._typed, ""
         if typed in shown.position:
             self.choose(typed)
@@ -194,12 +203,16 @@ class ModelsPage(SessionView):
         self.canvas.set_marks(name, shown.path_to(name), {key: f"best {mark}" for key, mark in best if mark})
         self.table.select_row(row)
         self.plot.mark(row)
-        self.fit.title.setText(shown.meanings[row])
+        self.fit.set_in_use(shown.nodes[row].structure == self._project.structure)
         self.selected = name
         self._show_fit()
 
     def _show_fit(self) -> None:
-        if self._work:
+        if self._work and self.shown:
+            row = self.shown.position[self.selected]
+            structure = self.shown.nodes[row].structure
+            title = sum_of(structure.blocks[self.fit.output.value]) if structure else self.shown.meanings[row]
+            self.fit.title.setText(title)
             self._fitter.start(self._work.fit(self.selected, self.fit.output.value), self._take_fit)
 
     def _take_fit(self, result: tuple[str, FitTables | None]) -> None:

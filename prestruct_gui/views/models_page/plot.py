@@ -9,7 +9,7 @@ from prestruct_gui.views.common.plot import Plot
 from prestruct_gui.views.common.text import tooltip
 from prestruct_gui.views.models_page.shown import Shown
 
-WIDE = 300  # degrees of freedom; beyond, the axis is logarithmic
+WIDE = 300  # from the least complexity to the greatest; beyond this ratio, the axis is logarithmic
 
 
 class ComplexityPlot(Plot):
@@ -30,20 +30,18 @@ class ComplexityPlot(Plot):
         self.restyle()
 
     def show_models(self, shown: Shown) -> None:
-        models, from_top = shown.models, shown.search.options.reference == "top"
-        x = np.minimum(models.dDF.to_numpy(float), 1e300)
-        directed = "pct_dH_DV" in models
+        models, directed = shown.models, "pct_dH_DV" in shown.models
+        x = np.minimum(models.complexity.to_numpy(float), 1e300)
         y = models.pct_dH_DV if directed else 100 * models.Inf
-        self.plotItem.getAxis("bottom").setTicks(_log_ticks(x.max()) if x.max() > WIDE else None)
-        self._places = np.column_stack([np.log10(1 + x) if x.max() > WIDE else x, y])
+        wide = x.max() > WIDE * (1 + x.min())
+        self.plotItem.getAxis("bottom").setTicks(_log_ticks(x.min(), x.max()) if wide else None)
+        self._places = np.column_stack([np.log10(1 + x) if wide else x, y])
         self._tips = [node.tooltip for node in shown.nodes]
         self.points.setData(pos=self._places, data=np.arange(len(models)))
         for criterion, marker in self._best.items():
             marker.setData(pos=self._places[[shown.position[shown.best_by(criterion)]]])
-        self.plotItem.invertX(from_top)
         self.set_labels(
-            "Parameters saved (dDF)" if from_top else "Complexity (dDF)",
-            "% uncertainty removed" if directed else "% information kept",
+            "Complexity (parameters)", "% uncertainty removed" if directed else "% information kept"
         )
 
     def mark(self, row: int) -> None:
@@ -64,7 +62,7 @@ class ComplexityPlot(Plot):
         self.picked.emit(int(points[0].data()))
 
 
-def _log_ticks(largest: float) -> list[list[tuple[float, str]]]:
-    decades = int(np.log10(largest))
-    powers = range(1 + decades // 5, decades + 1, 1 + decades // 5)
+def _log_ticks(smallest: float, largest: float) -> list[list[tuple[float, str]]]:
+    first, last = int(np.log10(1 + smallest)) + 1, int(np.log10(largest))
+    powers = range(first, last + 1, 1 + (last - first) // 4)
     return [[(0, "0"), *((np.log10(1 + 10.0**p), f"{10**p:,}" if p < 5 else f"1e{p}") for p in powers)]]

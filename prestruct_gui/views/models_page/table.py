@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractItemView
 
 from prestruct_gui.views.common.frame_view import Format, FrameView
@@ -22,8 +23,18 @@ def _chance(value: Any) -> str:
 
 # By key in the results: the header, the format and the tooltip.
 COLUMNS: dict[str, tuple[str, Format, str]] = {
-    "model": ("Model", str, "Colons part the sets of variables that act together. IV stands for all inputs."),
-    "best": ("Best", str, "The best of these models by BIC, and by AIC."),
+    "meaning": (
+        "Relations",
+        str,
+        "The model in column names: × joins what acts together, and + adds its parts.",
+    ),
+    "model": (
+        "Model",
+        str,
+        "OCCAM's notation: colons part the sets that act together. IV stands for all inputs.",
+    ),
+    "step": ("Step", str, "The change from the model that this one came from."),
+    "notes": ("Notes", str, f"The best by BIC, and by AIC.\nsparse: {SPARSE}\nnot converged: {UNCONVERGED}"),
     "dBIC": (
         "dBIC",
         _amount,
@@ -42,7 +53,6 @@ COLUMNS: dict[str, tuple[str, Format, str]] = {
         "Training rows whose output state is predicted correctly; the mean over the outputs.",
     ),
     "pct_C_test": ("%C test", ".1f", "The same on the held-out rows, which the model never saw."),
-    "notes": ("Notes", str, f"loops: fitted by iteration.\nsparse: {SPARSE}\nnot converged: {UNCONVERGED}"),
     "level": ("Level", "d", "Steps from the start of the search."),
     "dLR": ("dLR", _amount, "The likelihood-ratio chi-square between this model and the reference."),
     "alpha": ("Alpha", _chance, "The chance of so large a dLR if the simpler of the two models were true."),
@@ -60,17 +70,23 @@ COLUMNS: dict[str, tuple[str, Format, str]] = {
 class ModelTable(FrameView):
     def __init__(self) -> None:
         super().__init__("models_table", "Models and their scores")
+        self.shows_notation = True  # in the first column; else that has the column names
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
 
     def show_models(self, shown: Shown) -> None:
         models = shown.models
-        flags = zip(models.loops, models.too_sparse, ~models.converged, strict=True)
-        words = ("loops", "sparse", "not converged")
         notes = [
-            ", ".join(word for word, applies in zip(words, row, strict=True) if applies) for row in flags
+            ", ".join(
+                [f"best {best}"] * bool(best) + ["sparse"] * sparse + ["not converged"] * (not converged)
+            )
+            for best, sparse, converged in zip(models.best, models.too_sparse, models.converged, strict=True)
         ]
-        models = models.assign(notes=notes)
-        headers = {key: header for key, (header, _, _) in COLUMNS.items() if key in models}
+        models = models.assign(notes=notes, meaning=shown.meanings, step=shown.steps)
+        keys = [key for key in COLUMNS if key in models]
+        self.shows_notation = "".join(shown.position).isupper()
+        keys.append(keys.pop(0 if self.shows_notation else 1))  # the form that is harder to read goes last
+        headers = {key: COLUMNS[key][0] for key in keys}
+        fresh = self.frame_model.frame.columns.tolist() != list(headers.values())
         colours = [
             "error" if not converged else "good" if best else "muted" if sparse else None
             for converged, best, sparse in zip(models.converged, models.best, models.too_sparse, strict=True)
@@ -81,5 +97,9 @@ class ModelTable(FrameView):
             {header: tip for header, _, tip in COLUMNS.values()},
             colours.__getitem__,
         )
-        self.setColumnWidth(0, min(self.columnWidth(0), max(self.width() // 3, 200)))
-        self.setColumnWidth(1, self.fontMetrics().horizontalAdvance("BIC, AIC") + 18)
+        if fresh:
+            self.sortByColumn(keys.index("dBIC"), Qt.SortOrder.DescendingOrder)
+        unit = self.fontMetrics().horizontalAdvance("0")
+        self.setColumnWidth(0, min(self.columnWidth(0), max(self.width() * 2 // 5, 30 * unit)))
+        self.setColumnWidth(1, min(self.columnWidth(1), 16 * unit))
+        self.setColumnWidth(2, self.fontMetrics().horizontalAdvance(max("Notes", *notes, key=len)) + 2 * unit)
