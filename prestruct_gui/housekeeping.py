@@ -20,12 +20,16 @@ def keep_house(window: MainWindow) -> None:
     def report(_kind: type[BaseException], error: BaseException, _trace: TracebackType | None) -> None:
         window.session.report(error)
 
+    modules = 0
+
     def collect() -> None:
-        young, _, _ = gc.get_count()
-        if window.warm_up.running:
+        nonlocal modules
+        young, _, collections = gc.get_count()
+        if window.warm_up.running or modules != len(sys.modules):
+            modules = len(sys.modules)
             gc.freeze()
         elif young > 2000:
-            gc.collect(2 if gc.get_count()[2] >= FULL_COLLECTION_EVERY else 1)
+            gc.collect(2 if collections >= FULL_COLLECTION_EVERY else 1)
 
     sys.excepthook = report
     atexit.register(stop_jobs)
@@ -34,7 +38,7 @@ def keep_house(window: MainWindow) -> None:
     # The GUI thread waits this long for a busy worker each time that Qt calls into Python.
     sys.setswitchinterval(SWITCH_SECONDS)
     # Collecting Qt objects in a worker thread crashes, so only the GUI thread collects. The libraries' own
-    # objects, made during the warm-up, are frozen: walking them would stall the window.
+    # objects, made by imports and the warm-up, are frozen: walking them would stall the window.
     gc.disable()
     timer = QTimer(window, interval=COLLECT_MS)
     timer.timeout.connect(collect)

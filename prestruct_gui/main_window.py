@@ -158,6 +158,7 @@ class MainWindow(QMainWindow):
         self.top_bar.export_requested.connect(self.export)
         self.pages.built.connect(self._restore_splitters)
         self.files.saved.connect(lambda path: self.status_bar.note(f"Saved {path}"))
+        self.warm_up.advanced.connect(self._build_ahead)
         self.warm_up.failed.connect(session.report)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
@@ -171,6 +172,9 @@ class MainWindow(QMainWindow):
         elif project:
             self.show_page("structure" if project.outputs and not (reading and reading.outputs) else "data")
         self._views.setCurrentIndex(int(project is not None))
+
+    def _build_ahead(self, snapshots: list[object]) -> None:
+        self.pages.build_ahead([name for name in snapshots if isinstance(name, str)])
 
     def _show_title(self) -> None:
         session = self.session
@@ -191,9 +195,10 @@ class MainWindow(QMainWindow):
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         dark = system_is_dark if self.theme_name == "system" else self.theme_name == "dark"
         theme.apply(dark, self.presentation.active)
+        self.setStyleSheet(theme.style_sheet())
 
 
 def _warm_up() -> Steps[None]:
     yield from import_pages()
     yield from work.warm_up()
-    yield from import_pages(tuple(PAGES))
+    yield from import_pages(PAGES)

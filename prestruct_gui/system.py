@@ -36,6 +36,7 @@ def start_qt() -> None:
     qInstallMessageHandler(explain)
     application = QApplication(["prestruct"])
     qInstallMessageHandler(None)
+    application.setStyle("Fusion")
     application.setApplicationName("Prestruct")
     application.setWindowIcon(QIcon(str(ICONS / "prestruct.svg")))
 

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 RESOURCES = Path(str(files("prestruct_resources")))
 ICONS = RESOURCES / "icons"
 PRESENTATION_SCALE = 1.4
+TYPE_SIZES = {"title": 2.4, "large": 1.3, "heading": 1.05}
 
 
 @dataclass(frozen=True)
@@ -138,26 +139,23 @@ def icon(name: str, colour_name: str = "text") -> QIcon:
 
 def apply(dark: bool = False, presenting: bool = False) -> None:
     global _current
-    wanted = replace(DARK if dark else LIGHT, scale=PRESENTATION_SCALE if presenting else 1.0)
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
-    if wanted == _current and application.styleSheet():
-        return
-    _current = wanted
+    _current = replace(DARK if dark else LIGHT, scale=PRESENTATION_SCALE if presenting else 1.0)
     font = QFont(_system_font())
-    font.setPointSizeF(points := font.pointSizeF() * _current.scale)
-    sizes = {"title": 2.4, "large": 1.3, "heading": 1.05, "body": 1.0}
-    values = asdict(_current) | {name: f"{points * factor:.1f}pt" for name, factor in sizes.items()}
-    values["accent_hover"] = colour("accent").lighter(112).name()
+    font.setPointSizeF(font.pointSizeF() * _current.scale)
     for name, shared in _icon_colours.items():
         shared.setRgba(colour(name).rgba())
-    if not application.styleSheet():
-        application.setStyle("Fusion")
-    application.setPalette(_palette())
-    application.setFont(font)
-    sheet = Template((RESOURCES / "window.qss").read_text("utf-8"))
-    application.setStyleSheet(sheet.substitute(values, icons=ICONS.as_posix()))
+    QApplication.setPalette(_palette())
+    QApplication.setFont(font)
     _notifier.changed.emit()
+
+
+def style_sheet() -> str:
+    """For the main window. On the application, Qt would apply it anew at each step of building a page."""
+    points = QApplication.font().pointSizeF()
+    sizes = {name: f"{points * factor:.1f}pt" for name, factor in TYPE_SIZES.items()}
+    hover = colour("accent").lighter(112).name()
+    sheet = Template((RESOURCES / "window.qss").read_text("utf-8"))
+    return sheet.substitute(asdict(_current) | sizes, accent_hover=hover, icons=ICONS.as_posix())
 
 
 @cache

@@ -134,7 +134,7 @@ def _check_size(size: int, limit: int, unit: str) -> None:
 def _check_project(project: Project) -> None:
     """The parts must fit each other: the kernels trust their indices."""
     names = [column.name for column in project.columns]
-    _require(len(set(names)) == len(names) and set(names) <= set(project.table), "columns")
+    _require(names and names == list(project.table) and len(set(names)) == len(names), "columns")
     if structure := project.structure:
         ends = (set(structure.inputs), set(structure.outputs))
         _require(ends == (set(project.inputs), set(project.outputs)), "structure")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import traceback
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -285,7 +285,7 @@ def describe_error(error: BaseException) -> str:
         return str(error)
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Close other programs, or use fewer rows or columns."
-    traceback.print_exception(error)
+    logging.getLogger("prestruct").error("Something went wrong inside Prestruct.", exc_info=error)
     return (
         f"Something went wrong inside Prestruct ({type(error).__name__}: {error}). Your work is still open."
     )

@@ -5,7 +5,6 @@ from PySide6.QtCore import QEvent
 
 from prestruct_gui import theme
 from prestruct_gui.jobs import running_jobs, stop_jobs
-from prestruct_gui.models import session as session_module
 from prestruct_gui.models.session import Session
 
 PATIENCE_MS = 180_000  # a first run compiles the kernels
@@ -13,26 +12,26 @@ PATIENCE_MS = 180_000  # a first run compiles the kernels
 
 @pytest.fixture(scope="session", autouse=True)
 def styled(qapp):
+    qapp.setStyle("Fusion")
     theme.apply()
 
 
 @pytest.fixture(autouse=True)
-def clean_surroundings(qapp, tmp_path_factory, monkeypatch):
+def clean_surroundings(qapp, tmp_path_factory, monkeypatch, caplog):
     """Private settings; no collection in workers; and no thread or hidden fault is left behind."""
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("PRESTRUCT_HOME", str(home))
-    faults = []
-    monkeypatch.setattr(session_module.traceback, "print_exception", faults.append)
     gc.disable()
     yield
-    leftover = [job for job in running_jobs() if not job.cancelled]
+    leftover = [job for job in running_jobs() if not (job.cancelled or job.wait(500))]
     stop_jobs()
     qapp.processEvents()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(0)
     gc.enable()
-    if faults:
-        raise faults[0]
+    for record in (*caplog.get_records("setup"), *caplog.get_records("call")):
+        if record.name == "prestruct":
+            raise record.exc_info[1]
     assert not leftover, "A job was still running, and nothing had cancelled it."
 
 

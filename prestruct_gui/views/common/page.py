@@ -34,4 +34,7 @@ class SessionView(QWidget):
     def _catch_up(self) -> None:
         if self._pending and self.session.project:
             changed, self._pending = self._pending, frozenset()
-            self.refresh(changed)
+            try:
+                self.refresh(changed)
+            except Exception as error:  # left to rise through a show event, it can crash Qt
+                self.session.report(error)

@@ -1,6 +1,11 @@
 """Containers: cards, fold-away panels and empty states."""
 
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QTabWidget, QToolButton, QWidget
 
 from prestruct_gui import theme
@@ -46,7 +51,7 @@ class FoldAway(QWidget):
         self._folding = self if loose else body
         self.toggle = named(QToolButton(), f"{name}_toggle", title)
         self.toggle.setProperty("kind", "fold")
-        self.toggle.setProperty("fold", self)
+        self.toggle.setProperty("belongs_to", self)
         self.toggle.setText(literal(title))
         self.toggle.setCheckable(True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -58,6 +63,24 @@ class FoldAway(QWidget):
     def _unfold(self, unfolded: bool) -> None:
         self.toggle.setIcon(theme.icon("chevron-down" if unfolded else "chevron-right", "muted"))
         self._folding.setVisible(unfolded)
+
+
+class Deferred(QWidget):
+    """Builds its content when that is first shown or asked for, so that pages open quickly."""
+
+    def __init__(self, build: Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = build
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    @cached_property
+    def content(self) -> Any:
+        self._layout.addWidget(content := self._build())
+        return content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()
 
 
 class EmptyState(QStackedWidget):

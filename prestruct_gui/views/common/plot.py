@@ -40,7 +40,11 @@ class Plot(pg.PlotWidget):
         Plot.restyle(self)
 
     def set_labels(self, x: str, y: str) -> None:
-        self._labels = {"bottom": x, "left": y}
+        if self._labels != (labels := {"bottom": x, "left": y}):
+            self._labels = labels
+            self._draw_labels()
+
+    def _draw_labels(self) -> None:
         for side, text in self._labels.items():
             text = text if len(text) <= MAX_LABEL else f"{text[: MAX_LABEL - 1]}…"
             size = f"{QApplication.font().pointSizeF():.1f}pt"
@@ -105,7 +109,7 @@ class Plot(pg.PlotWidget):
             axis.setPen(theme.colour("border"))
             axis.setTextPen(theme.colour("muted"))
             axis.setTickFont(QApplication.font())
-        self.set_labels(self._labels["bottom"], self._labels["left"])
+        self._draw_labels()
         self._style_legend()
         for style in self._styles.values():
             style()

@@ -25,6 +25,21 @@ if TYPE_CHECKING:
 
 Button = QMessageBox.StandardButton
 Source = Path | str  # a file, or pasted text
+TABLE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".data",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".parquet",
+    ".arff",
+    ".tab",
+    ".in",
+)
 
 
 class Files(QObject):
@@ -48,14 +63,10 @@ class Files(QObject):
         session.import_requested.connect(self.import_again)
 
     def choose_file(self) -> None:
-        from prestruct_core.data.reading.read import SUFFIXES
-
-        self._ask_for_file("Open", "Tables and projects", (work.SUFFIX, *SUFFIXES), self.open_path)
+        self._ask_for_file("Open", "Tables and projects", (work.SUFFIX, *TABLE_SUFFIXES), self.open_path)
 
     def choose_file_to_import(self) -> None:
-        from prestruct_core.data.reading.read import SUFFIXES
-
-        self._ask_for_file("Import with options", "Tables", SUFFIXES, self._preview)
+        self._ask_for_file("Import with options", "Tables", TABLE_SUFFIXES, self._preview)
 
     def choose_lesson(self) -> None:
         self._ask_for_file("Open a lesson", "Lessons", (work.LESSON_SUFFIX,), self.open_path)

@@ -34,7 +34,7 @@ class LessonDock(QWidget):
         if self.has_lesson and self._layout.isEmpty():
             from prestruct_gui.views.lessons.panel import LessonPanel
 
-            panel = LessonPanel(self._session, self)
+            panel = LessonPanel(self._session)
             self._layout.addWidget(panel)
         self.setVisible(self.has_lesson)
 

@@ -1,10 +1,11 @@
 """The window's pages, each built when it is first needed."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from prestruct_core.steps import Steps
@@ -36,15 +37,16 @@ PAGES = {
         "Experiments", "experiments.page", "ExperimentsPage", "Run the two papers' experiments"
     ),
 }
+BUILD_MS = 30
 MAIN_PATH = ("data", "structure", "training")
 
 
-def import_pages(names: tuple[str, ...] = MAIN_PATH) -> Steps[None]:
-    """For a job, so that the GUI thread never waits for these imports."""
+def import_pages(names: Iterable[str] = MAIN_PATH) -> Steps[None]:
+    """For a job, so that the GUI thread never waits for these imports. Yields each name once it is ready."""
     import_module("prestruct_gui.views.lessons.panel")
     for name in names:
         _page_class(name)
-        yield from ()
+        yield name
 
 
 def _page_class(name: str) -> type:
@@ -79,10 +81,18 @@ class PageStack(QStackedWidget):
         self._session = session
         self._areas: dict[str, Scrolling] = {}
         self.name = ""
+        self._waiting: list[str] = []
+        self._builder = QTimer(self, interval=BUILD_MS)
+        self._builder.timeout.connect(self._build_next)
+
+    def build_ahead(self, names: list[str]) -> None:
+        """One at a time, so that neither this nor a page's first showing stalls the window."""
+        self._waiting += names
+        self._builder.start()
 
     def page(self, name: str) -> Any:
         if name not in self._areas:
-            page = _page_class(name)(self._session, self)
+            page = _page_class(name)(self._session)
             self._areas[name] = Scrolling(page)
             self.addWidget(self._areas[name])
             self.built.emit(page)
@@ -92,3 +102,9 @@ class PageStack(QStackedWidget):
         self.page(name)
         self.name = name
         self.setCurrentWidget(self._areas[name])
+
+    def _build_next(self) -> None:
+        if self._waiting:
+            self.page(self._waiting.pop(0))
+        else:
+            self._builder.stop()

@@ -51,6 +51,6 @@ def _put_away(widget: QWidget) -> bool:
 
 
 def _names(widget: QWidget) -> set[str]:
-    """A fold's toggle counts as its fold."""
-    whole = widget.property("fold") or widget
+    """A fold's toggle, or a control's label, stays with what it belongs to."""
+    whole = widget.property("belongs_to") or widget
     return {each.objectName() for each in (whole, *whole.findChildren(QWidget))}

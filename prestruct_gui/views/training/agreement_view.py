@@ -1,6 +1,8 @@
 """Predicted against actual, or a confusion matrix, for both networks side by side."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QTimer
@@ -51,19 +53,27 @@ class AgreementView(EmptyState):
         self._stale = False
         self._rest = QTimer(self, singleShot=True, interval=LIVE_MS)
         self._rest.timeout.connect(self._compute)
-        self.scatters = {role: Scatter(role) for role in ROLES}
-        self.matrices = {role: ConfusionMatrix(role) for role in ROLES}
         self._kinds = QStackedWidget()
-        for views in (self.scatters, self.matrices):
-            pair = QWidget()
-            pair.setLayout(row(*((view, 1) for view in views.values())))
-            self._kinds.addWidget(pair)
         self.caption = ElidedLabel(kind="muted")
         self.sampling = Choice(
             "sampling", "Outputs", {"Mean outputs": False, "Sampled outputs": True}, SAMPLING_TIP
         )
         self.sampling.chosen.connect(self._ask_again)
         content.setLayout(column((self._kinds, 1), row((self.caption, 1), self.sampling), gap=2))
+
+    @cached_property
+    def scatters(self) -> dict[str, Scatter]:
+        return self._side_by_side(Scatter)
+
+    @cached_property
+    def matrices(self) -> dict[str, ConfusionMatrix]:
+        return self._side_by_side(ConfusionMatrix)
+
+    def _side_by_side(self, build: Callable[[str], Any]) -> dict[str, Any]:
+        views, pair = {role: build(role) for role in ROLES}, QWidget()
+        pair.setLayout(row(*((view, 1) for view in views.values())))
+        self._kinds.addWidget(pair)
+        return views
 
     def show_models(self, models: Mapping[str, Model] | None, output: str, live: bool) -> None:
         wanted = (models, output, live) if models else None
@@ -98,7 +108,8 @@ class AgreementView(EmptyState):
 
     def _show(self, found: Mapping[str, Agreement], output: str, live: bool) -> None:
         first = found[ROLES[0]]
-        self._kinds.setCurrentIndex(int(first.confusion is not None))
+        views: Mapping[str, Any] = self.scatters if first.confusion is None else self.matrices
+        self._kinds.setCurrentWidget(views[ROLES[0]].parentWidget())
         numbers = [
             part for each in found.values() for part in (each.actual, each.predicted) if part is not None
         ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtWidgets import QApplication
 
 from prestruct_core.project.results import CurvePoint
 from prestruct_gui import theme
@@ -18,6 +19,8 @@ Curves = Mapping[str, Sequence[CurvePoint]]  # by role
 class EpochPlot(Plot):
     """A line for each role and field of CurvePoint, and a marker at the epoch that is being shown."""
 
+    line_key = ""
+
     def __init__(self, name: str, title: str, dashed_by_field: Mapping[str, bool]) -> None:
         super().__init__(name, title)
         self.lines = {
@@ -28,6 +31,22 @@ class EpochPlot(Plot):
         self._marker = pg.InfiniteLine()
         self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
         self.plotItem.disableAutoRange()
+        self._key = pg.LabelItem(justify="right", parent=self.plotItem.vb)
+        self._key.anchor(itemPos=(1, 0), parentPos=(1, 0))
+        self._write_key()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self._write_key()
+
+    def _write_key(self) -> None:
+        roles = " &nbsp;".join(
+            f'<span style="color:{theme.colour(role).name()}">{role}</span>' for role in ROLES
+        )
+        size = f"{0.9 * QApplication.font().pointSizeF():.1f}pt"
+        self._key.setText(
+            f'<div align="right">{roles}{self.line_key}</div>', color=theme.colour("muted"), size=size
+        )
 
     def show_curves(self, curves: Curves, epoch: float | None = None, live: bool = False) -> None:
         last = 1.0
@@ -56,9 +75,11 @@ class EpochPlot(Plot):
 class ErrorCurves(EpochPlot):
     """On a logarithmic axis, in percent of the error of guessing."""
 
+    line_key = "<br>— held out &nbsp;- - training"
+
     def __init__(self) -> None:
         super().__init__("curves", "Error curves", {"train_error": True, "test_error": False})
-        self.set_labels("Epoch", "Error, % of guessing")
+        self.set_labels("Epoch", "% of guessing error")
         self._ticks: list[tuple[float, str]] = []
 
     def heights(self, values: np.ndarray) -> np.ndarray:
@@ -82,7 +103,7 @@ class ErrorCurves(EpochPlot):
 class InformationCurves(EpochPlot):
     def __init__(self) -> None:
         super().__init__("information", "Mutual information curves", {"information_bits": False})
-        self.set_labels("Epoch", "Inputs to hidden layer, bits")
+        self.set_labels("Epoch", "Hidden layer, bits")
 
 
 def _thinned(points: Sequence[CurvePoint]) -> Sequence[CurvePoint]:

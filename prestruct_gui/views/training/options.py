@@ -79,9 +79,13 @@ class OptionsPanel(SessionView):
             choice = self.choices[field] = Choice(field, title, tip=tip)
             choice.chosen.connect(partial(self._set, field))
             line, place = divmod(position, COLUMNS)
-            grid.addWidget(Label(title, "muted", tip=tip), line, 2 * place, Qt.AlignmentFlag.AlignRight)
+            label = Label(title, "muted", tip=tip)
+            label.setProperty("belongs_to", choice)
+            grid.addWidget(label, line, 2 * place, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(choice, line, 2 * place + 1)
             grid.setColumnStretch(2 * place + 1, 1)
+            for widget in (label, choice):
+                widget.setProperty("advanced", True)
 
     def refresh(self, changed: frozenset[str]) -> None:
         assert self.session.project

@@ -14,7 +14,7 @@ from prestruct_gui.models.history import epoch_of
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import Choice, column, named, row, splitter
 from prestruct_gui.views.common.page import SessionView
-from prestruct_gui.views.common.panels import Card, EmptyState, FoldAway, TabsCard
+from prestruct_gui.views.common.panels import Card, Deferred, EmptyState, FoldAway, TabsCard
 from prestruct_gui.views.common.text import ElidedLabel, Label, set_kind, tooltip
 from prestruct_gui.views.drawing import RIGHT
 from prestruct_gui.views.network.diagram import NetworkDiagram
@@ -39,7 +39,7 @@ class TrainingPage(SessionView):
         self.verdict = named(Label(wrap=True), "verdict", "Verdict")
         self.diagrams = {role: NetworkDiagram(role=role) for role in ROLES}
         self.methods = {role: ElidedLabel(kind="muted") for role in ROLES}
-        self.curves, self.information = ErrorCurves(), InformationCurves()
+        self.curves, self.information = ErrorCurves(), Deferred(InformationCurves)
         self.scores = ScoreTable()
         self.output = Choice("output", "Output", tip="The output whose errors and predictions are shown")
         self.agreement = AgreementView(session)
@@ -49,6 +49,7 @@ class TrainingPage(SessionView):
         self._state = EmptyState(self._arrange())
         self.setLayout(column(self._state))
         self.transport.moved.connect(self._draw)
+        self.tabs.currentChanged.connect(self._draw)
         self.output.chosen.connect(self._show_output)
 
     def _arrange(self) -> QWidget:
@@ -66,11 +67,10 @@ class TrainingPage(SessionView):
             card.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
             self.methods[role].setAlignment(RIGHT)
             networks.append((card, 1))
-        key = ElidedLabel("── held out   ╌╌ training", "muted")
         self.curves.setToolTip(tooltip(CURVES_TIP))
         errors = splitter(
             "training_errors",
-            (Card("Error curves", self.curves, key), 11),
+            (Card("Error curves", self.curves), 11),
             (Card("Held-out errors", self._scores_state, self.output), 10),
         )
         results = splitter("training_results", (errors, 11), (TabsCard(self.tabs), 12), vertical=True)
@@ -155,8 +155,8 @@ class TrainingPage(SessionView):
         if potts != self.tabs.isTabVisible(tab):
             self.tabs.setTabVisible(tab, potts)
             self.tabs.setCurrentIndex(tab if potts else 0)
-        if potts:
-            self.information.show_curves(curves, epoch, live)
+        if self.information.isVisible():
+            self.information.content.show_curves(curves, epoch, live)
 
     def _state_in_words(self, project: Project) -> str:
         if project.comparison:

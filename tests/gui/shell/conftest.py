@@ -1,9 +1,14 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from prestruct_core.network.options import NetworkOptions
+from prestruct_core.project.project import Settings
+from prestruct_core.project.stages import analyse, new_project, suggest
+from prestruct_core.steps import finish
 from prestruct_gui.main_window import MainWindow
 
 
@@ -28,23 +33,27 @@ def window(make_window):
     return make_window()
 
 
-@pytest.fixture
-def table_file(tmp_path):
+@pytest.fixture(scope="session")
+def table_file(tmp_path_factory):
     """y follows a and b, kind follows c, and nothing follows noise."""
     table = pd.DataFrame(np.random.default_rng(0).uniform(-1, 1, (200, 4)), columns=["a", "b", "c", "noise"])
     table["y"] = 10 * table.a * table.b
     table["kind"] = np.where(table.c > 0, "high", "low")
-    table.to_csv(path := tmp_path / "measured.csv", index=False)
+    table.to_csv(path := tmp_path_factory.mktemp("table") / "measured.csv", index=False)
     return path
 
 
+@pytest.fixture(scope="session")
+def analysed(table_file):
+    """With the quicker search, and a short training."""
+    project = new_project(pd.read_csv(table_file), ["y", "kind"], settings=Settings(method="paper", bins=3))
+    project = project.edit(network=NetworkOptions(layers=1, units=4, epochs=12))
+    return finish(suggest(finish(analyse(project))))
+
+
 @pytest.fixture
-def opened(window, table_file, settle):
-    """The window with the table open and analysed, and a training that is quick."""
-    window.files.open_path(table_file, ["y", "kind"])
-    settle(window.session)
-    window.session.edit("Keep it short", network=NetworkOptions(layers=1, units=4, epochs=25))
-    settle(window.session)
+def opened(window, analysed):
+    window.session.open_project(replace(analysed, name="measured"))
     return window
 
 

@@ -18,6 +18,7 @@ import os, sys
 from pathlib import Path
 import pandas as pd
 from PySide6.QtCore import QCoreApplication, QTimer
+from prestruct_core.data.columns import Column
 from prestruct_core.project.project import Project, Settings
 from prestruct_gui.models.recovery import Recovery
 from prestruct_gui.models.session import Session
@@ -25,7 +26,7 @@ from prestruct_gui.models.session import Session
 application = QCoreApplication([])
 session = Session()
 recovery = Recovery(session)
-session.open_project(Project("precious", pd.DataFrame({"x": [1.5, 2.5]}), ()))
+session.open_project(Project("precious", pd.DataFrame({"x": [1.5, 2.5]}), (Column("x", "continuous"),)))
 recovery.timer.setInterval(0)
 recovery.runner.state_changed.connect(lambda: recovery.runner.running or os._exit(9))
 session.edit("Set seed", settings=Settings(seed=77))

@@ -80,7 +80,7 @@ def test_potts_shows_its_information_and_samples(trained, settle):
     session = trained.session
     session.edit("Potts", network=replace(session.project.network, activation="potts", penalty=0.01))
     settle(session)
-    bits = trained.information.lines["dense", "information_bits"].getData()[1]
+    bits = trained.information.content.lines["dense", "information_bits"].getData()[1]
     assert trained.information.isVisible() and 0 < bits[-1] <= np.log2(
         sum(shown_model(trained).layout.widths)
     )
