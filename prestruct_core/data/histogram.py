@@ -38,7 +38,7 @@ def column_histogram(
     counts = np.bincount(codes, weights)
     missing = f"{counts[rule.gap_state]:,.0f} missing" if rule.gap_state >= 0 else "none missing"
     if rule.gap_state == 0:
-        return Histogram(rule.labels, counts, "No values")
+        return Histogram(rule.labels, counts, "no values")
     if not isinstance(rule, NumberBins):
         pooled = len(rule.labels) - (rule.gap_state >= 0) > len(rule.kept)
         rare = f" and {cells.iloc[rows].nunique() - len(rule.kept):,} rare ones, pooled" if pooled else ""

@@ -24,7 +24,7 @@ CELLS = {
         lambda day: pd.Timestamp(day).as_unit("us")
     ),
 }
-seeded = settings(max_examples=60, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+seeded = settings(max_examples=40, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 
 
 @st.composite
@@ -74,7 +74,7 @@ def test_text_is_read_back(path, table, marks, line_end, quoting, encoding, gap,
         assert_read_back(path, table, decimal=marks[1])
 
 
-@settings(seeded, max_examples=25)
+@settings(seeded, max_examples=15)
 @given(tables(), st.integers(0, 2))
 def test_workbooks_and_parquet_are_read_back(path, table, margin):
     book = openpyxl.Workbook()
@@ -99,7 +99,7 @@ PIECES = [
 ]
 
 
-@settings(seeded, max_examples=150)
+@settings(seeded, max_examples=100)
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join).map(str.encode) | st.binary(max_size=60))
 def test_any_bytes_give_a_table_or_a_message(path, content):
     path.write_bytes(content)

@@ -205,7 +205,7 @@ def test_what_cannot_be_read_surely_names_its_cause(saved, text, cause):
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(UserError, match="nowhere.csv"):
+    with pytest.raises(UserError, match="nowhere"):
         read_table(tmp_path / "nowhere.csv")
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prestruct_core.data.reading.cells import LABEL_GAPS, NUMBER_GAPS, Cells, interpret, tidy
+from prestruct_core.data.reading.cells import LABEL_GAPS, NUMBER_GAPS, Cells, tidy
 from prestruct_core.data.reading.header import SEEN_COLUMNS, is_value, unique_names
+from prestruct_core.data.reading.interpret import interpret
 from prestruct_core.data.reading.numbers import read_numbers
 from prestruct_core.data.reading.result import Findings, Line, counted, listed, quoted
 from prestruct_core.data.values import is_counter, label_text

@@ -1,18 +1,13 @@
-"""What a column is: numbers, times or labels."""
+"""A column's cells as its file gave them, and the spellings of a gap."""
 
-import re
-import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prestruct_core.data.pooling import FEW_LABELS, RARE_ROWS
-from prestruct_core.data.reading.numbers import Written, read_numbers
-from prestruct_core.data.reading.result import Findings, counted, listed, quoted
-from prestruct_core.data.reading.times import TIME, read_dates, read_hours
+from prestruct_core.data.reading.result import Findings, counted, quoted
 from prestruct_core.data.values import label_text
 
 _ERRORS = (
@@ -32,7 +27,6 @@ LABEL_GAPS = ("", "NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "\\N
 # Among labels these could be meant; among numbers they cannot.
 _WORDS = ("na", "n.a.", "nat", "none", "nil", "missing", "unknown", "--", "---", "–", "—", "...", "*")
 NUMBER_GAPS = frozenset(gap.lower() for gap in (*LABEL_GAPS, *_WORDS, "inf", "-inf", "infinity", "-infinity"))
-STRAY_SHARE = 0.05
 GLANCE = 300  # different texts that show whether a column is worth reading as numbers or times
 
 
@@ -65,28 +59,8 @@ def tidy(texts: pa.Array) -> pa.Array:
     return pa.array(spaced.to_pandas().str.normalize("NFC"), pa.string())
 
 
-def interpret(name: str, cells: Cells, found: Findings, *, nominal: bool = False) -> np.ndarray | pd.Series:
-    """The column's values. A few cells that do not fit the rest become gaps, with a note."""
-    if cells.texts is None and not nominal:
-        assert cells.numbers is not None
-        return _finished(name, cells.numbers, found)
-    column = _Distinct.of(cells, found)
-    if not nominal:
-        for reader in (_as_times, _as_numbers):
-            if (values := reader(name, column, found)) is not None:
-                return values
-    return _as_labels(column if nominal else _respelled(name, column, found), found)
-
-
-def without_gap_codes(values: np.ndarray, found: Findings) -> np.ndarray:
-    if not found.options.gap_codes:
-        return values
-    codes = read_numbers(pa.array(found.options.gap_codes)).values(found.decimal or ".")
-    return np.where(np.isin(values, codes), np.nan, values)
-
-
 @dataclass(frozen=True, eq=False)
-class _Distinct:
+class Distinct:
     """A column's different texts, so that each is read once."""
 
     texts: pa.Array
@@ -95,21 +69,22 @@ class _Distinct:
     numbers: np.ndarray  # the cells that came as numbers
 
     @classmethod
-    def of(cls, cells: Cells, found: Findings) -> "_Distinct":
+    def of(cls, cells: Cells, found: Findings) -> "Distinct":
         rows = len(cells.texts if cells.numbers is None else cells.numbers)  # type: ignore[arg-type]
         encoded = pa.nulls(rows, pa.string()) if cells.texts is None else cells.texts.combine_chunks()
         encoded = encoded.dictionary_encode()
         texts = tidy(encoded.dictionary)
-        codes = encoded.indices.fill_null(len(texts)).to_numpy()
-        gaps = pa.array([*NUMBER_GAPS, *(code.lower() for code in found.options.gap_codes)])
+        codes = (encoded.indices.fill_null(len(texts)) if encoded.null_count else encoded.indices).to_numpy()
+        gaps = pa.array([*NUMBER_GAPS, *(code.lower() for code in found.options.gap_codes)], pa.string())
         known = ~pc.is_in(pc.utf8_lower(texts), gaps).to_numpy(zero_copy_only=False)
         counts = np.bincount(codes, minlength=len(texts) + 1)[:-1] * known
         return cls(texts, codes, counts, np.full(rows, np.nan) if cells.numbers is None else cells.numbers)
 
-    @property
+    @cached_property
     def given_numbers(self) -> int:
         return int(np.count_nonzero(~np.isnan(self.numbers)))
 
+    @cached_property
     def glance(self) -> list[str]:
         known = np.flatnonzero(self.counts)
         return self.texts.take(known[:: len(known) // GLANCE + 1]).to_pylist()
@@ -124,166 +99,3 @@ class _Distinct:
                 f"{quoted(name)}: {counted(count, 'cell')} with no {wanted} read as missing, "
                 f"such as {self.example(strays & (self.counts > 0))}."
             )
-
-
-def _as_times(name: str, column: _Distinct, found: Findings) -> np.ndarray | None:
-    glance = column.glance()
-    if 2 * sum(bool(TIME.fullmatch(text)) for text in glance) < max(len(glance), 1):
-        return None
-    needed = (column.counts.sum() + column.given_numbers) * 0.75
-    by_day, by_month = (read_dates(column.texts, day_first) for day_first in (True, False))
-    with_day, with_month = (column.counts[~np.isnat(dates)].sum() for dates in (by_day, by_month))
-    hours = read_hours(column.texts)
-    if (with_hours := column.counts[~np.isnan(hours)].sum()) > max(
-        with_day, with_month
-    ) and with_hours >= needed:
-        column.note_strays(name, np.isnan(hours), "time", found)
-        found.notes.append(f"{quoted(name)}: times of day are read as hours, so 18:30 is 18.5.")
-        return np.append(hours, np.nan)[column.codes]
-    if max(with_day, with_month) < needed:
-        return None
-    day_first = found.options.day_first
-    differ = (by_day < by_month) | (by_day > by_month)
-    if day_first is None and with_day != with_month:
-        day_first = found.day_first = bool(with_day > with_month)
-    elif day_first is None and differ.any():
-        dotted = (
-            "." in column.texts[int(differ.argmax())].as_py()[:3]
-        )  # nobody puts the month first with dots
-        day_first = dotted or found.day_first
-        if day_first is None:
-            message = f"In {quoted(name)}, {column.example(differ)} could have its day or its month first. Say which."
-            found.doubt("day_first", message)
-    dates = by_month if day_first is False else by_day
-    dates[column.counts == 0] = np.datetime64("NaT")
-    column.note_strays(name, np.isnat(dates), "date", found)
-    return np.append(dates, np.datetime64("NaT"))[column.codes]
-
-
-def _as_numbers(name: str, column: _Distinct, found: Findings) -> np.ndarray | None:
-    given, counts, glance = column.given_numbers, column.counts, column.glance()
-    if not given and len(glance) > FEW_LABELS and read_numbers(pa.array(glance)).valid.mean() < 0.1:
-        return None
-    if (
-        not given and not glance
-    ):  # gaps alone, or words such as "None" and "Unknown" that are labels after all
-        return None if _as_labels(column, found).notna().any() else column.numbers
-    if sum(bool(re.fullmatch(r"\d{16,}", text)) for text in glance) > len(glance) / 2 > given:
-        return None  # account numbers and the like, whose last digits a float would lose
-    texts = column.texts
-    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
-        texts = pa.array(texts.to_pandas().str.normalize("NFKC"), pa.string())  # full-width digits
-    written = read_numbers(texts)
-    unit, valid = _common_unit(written, counts, given)
-    strays = ~valid & (counts > 0)
-    values = np.append(np.where(valid, written.values("."), np.nan), np.nan)[column.codes]
-    if strays.any() and not _are_strays(column, strays, np.where(np.isnan(values), column.numbers, values)):
-        return None
-    values = np.append(
-        np.where(valid, written.values(_decimal(name, column, written, found)), np.nan), np.nan
-    )
-    column.note_strays(name, strays, f"number in {unit}" if unit else "number", found)
-    if unit:
-        found.notes.append(f"{quoted(name)}: the numbers are read without their {quoted(unit)}.")
-    return _finished(name, np.where(np.isnan(column.numbers), values[column.codes], column.numbers), found)
-
-
-def _common_unit(written: Written, counts: np.ndarray, bare: int) -> tuple[str, np.ndarray]:
-    """The unit that most cells carry, and which texts are numbers in that unit or in none."""
-    valid = written.valid & (counts > 0)
-    units = written.units.dictionary_encode()
-    names, codes = units.dictionary.to_pylist(), units.indices.to_numpy()
-    cells = {
-        unit: count for unit, count in zip(names, np.bincount(codes, counts * valid), strict=True) if unit
-    }
-    unit = max(cells, key=cells.__getitem__, default="")
-    # "5more" and "3rd" end in letters too, so letters are a unit only where nearly every cell has them.
-    if unit and cells[unit] < (0.8 * (counts.sum() + bare) if unit.isalpha() else 1):
-        unit = ""
-    return unit, valid & np.array([name in ("", unit) for name in names], bool)[codes]
-
-
-def _are_strays(column: _Distinct, strays: np.ndarray, values: np.ndarray) -> bool:
-    """Whether the texts are slips in a column of numbers, and not labels such as 2, 3, 4, 5more."""
-    values = values[~np.isnan(values)]
-    count, different = column.counts[strays].sum(), len(pd.unique(values))
-    if count >= len(values):
-        return False
-    if different > FEW_LABELS or (values % 1).any() or 2 * different > len(values) > 2 * count:
-        return True
-    levels = column.texts.filter(strays & (column.counts >= RARE_ROWS))
-    if pc.any(pc.match_substring_regex(levels, r"\d")).as_py():
-        return False
-    return count <= max(STRAY_SHARE * len(values), min(3, len(values) / 4))
-
-
-def _decimal(name: str, column: _Distinct, written: Written, found: Findings) -> str:
-    decimal = found.options.decimal or written.decimal or found.decimal
-    if decimal is None and (open_texts := written.ambiguous & (column.counts > 0)).any():
-        comma = "," in column.texts[int(open_texts.argmax())].as_py()
-        if found.separator == ";" or (comma and found.separator != ","):
-            found.doubt(
-                "decimal",
-                f"In {quoted(name)}, the mark in {column.example(open_texts)} could set off decimals or "
-                "thousands. Choose the decimal mark.",
-            )
-        elif comma:
-            found.notes.append(
-                f"{quoted(name)}: commas set off thousands, as in {column.example(open_texts)}."
-            )
-    found.decimal = found.decimal or decimal
-    return decimal or "."
-
-
-def _finished(name: str, values: np.ndarray, found: Findings) -> np.ndarray:
-    values = without_gap_codes(values, found)
-    if np.isinf(values).any():
-        found.notes.append(f"{quoted(name)}: infinite values are read as missing.")
-        values = np.where(np.isinf(values), np.nan, values)
-    if re.search(r"(?i)\b(date|datum)$", name) and np.fmin.reduce(values) > 20_000 < 70_000 > np.fmax.reduce(
-        values
-    ):
-        found.notes.append(f"{quoted(name)}: the numbers are read as a spreadsheet's dates.")
-        return np.datetime64("1899-12-30", "us") + np.round(values * 86_400).astype("m8[s]")
-    whole = all(
-        (np.floor(part) == part).all() and np.abs(part).max() < 2**53 for part in (values[:50], values)
-    )
-    return values.astype(np.int64) if whole else values
-
-
-def _respelled(name: str, column: _Distinct, found: Findings) -> _Distinct:
-    """Male, MALE and "male." are one label, in its commonest spelling. AA and Aa, or CO and Co, are not."""
-    if len(column.texts) > GLANCE:
-        return column
-    texts, usual, changed = column.texts.to_pylist(), {}, []
-    for i in np.argsort(-column.counts, kind="stable"):
-        word = unicodedata.normalize("NFKC", texts[i]).removesuffix(".")
-        key = word.lower()
-        typed = word in (key, word.upper(), word.capitalize(), word.title()) and column.counts[i]
-        is_word = (len(key) > 2 or key == "no") and not re.fullmatch(r"((.)\2)+", key)
-        if typed and is_word and usual.setdefault(key, texts[i]) != texts[i]:
-            changed.append(f"{quoted(texts[i])} as {quoted(usual[key])}")
-            texts[i] = usual[key]
-    if changed:
-        found.notes.append(f"{quoted(name)}: read {listed(changed)}.")
-    return replace(column, texts=pa.array(texts, pa.string()))
-
-
-def _as_labels(column: _Distinct, found: Findings) -> pd.Series:
-    texts, gaps = column.texts, {*LABEL_GAPS, *found.options.gap_codes}
-    if len(texts) <= GLANCE:
-        labels = set(texts.to_pylist()) - gaps
-        if len(labels) > 1 and all(re.fullmatch("[A-Z]{2}", label) for label in labels):
-            gaps -= {"NA"} - set(found.options.gap_codes)  # North America, or Namibia
-        if "+" in labels:
-            gaps -= {"-"} - set(found.options.gap_codes)
-        if {label.lower() for label in labels} <= {"true", "false"}:
-            texts = pc.if_else(
-                pc.is_in(texts, pa.array(labels, pa.string())), pc.utf8_capitalize(texts), texts
-            )
-    codes, numbers = pd.factorize(column.numbers)
-    texts = pa.concat_arrays([texts, pa.array([None, *map(label_text, numbers.tolist())], pa.string())])
-    texts = pc.if_else(pc.is_in(texts, pa.array(gaps)), None, texts)
-    return pd.Series(
-        texts.take(np.where(codes < 0, column.codes, len(column.texts) + 1 + codes)), dtype="str"
-    )

@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from prestruct_core.data.reading.cells import NUMBER_GAPS, tidy
-from prestruct_core.data.reading.numbers import read_numbers
 from prestruct_core.data.reading.result import Findings, Line, listed, quoted
 from prestruct_core.data.reading.times import TIME
 from prestruct_core.errors import UserError
@@ -202,7 +201,10 @@ class _Body:
         return 2 * sum(again) > len(again)
 
     def _numbers(self, line: Line) -> np.ndarray:
-        return read_numbers(pa.array([_cell(line, column) for column in self.valued])).values(".")
+        cells = [_cell(line, column).replace(",", ".") for column in self.valued]
+        return np.array(
+            [float(cell) if re.fullmatch(r"-?\d{1,15}(\.\d+)?", cell) else np.nan for cell in cells]
+        )
 
     def names_are_values(self, line: Line) -> bool:
         """Whether a line such as 0, 1, 2 or 2019, 2020, 2021 is names, being unlike the rows below it."""

@@ -7,7 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF|JPY)"
-_UNIT = r"(?:[%‰°$€£¥₹₩₽\pL][%°\pL/^·.²³23]{0,9})"
+_UNIT = (
+    r"(?:(?:[%$A-Za-z]|[^ -~])(?:[%A-Za-z/^.23]|[^ -~]){0,9})"  # the class of all letters is slow to compile
+)
 _WRITTEN = (
     rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<currency>{_CURRENCY}?) ?(?P<inner>[-(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.])?)(?P<exponent>(?:[eE][-+]?\d+)?)(?P<minus>-?)"

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from prestruct_core.data.limits import check_size
-from prestruct_core.data.reading.cells import without_gap_codes
 from prestruct_core.data.reading.header import unique_names
+from prestruct_core.data.reading.interpret import without_gap_codes
 from prestruct_core.data.reading.result import Findings, Reading, listed, quoted
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps

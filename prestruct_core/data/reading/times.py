@@ -21,12 +21,24 @@ TIME = re.compile(rf"{_ISO}|(?:{_DAY})(?:,?[T ]\d.*)?|\d\d?(?::\d\d|\.\d\d\.\d\d
 _PLAIN_ORDERS = ("%Y %m %d", "%d %b %Y", "%d %b %y", "%b %d %Y", "%b %Y")
 
 
+def exact_dates(texts: pa.ChunkedArray) -> np.ndarray | None:
+    """The quick way for a column that holds ISO dates without a zone, and nothing else."""
+    if not re.fullmatch(_ISO, texts[0].as_py() or ""):
+        return None
+    try:
+        return np.array(pc.if_else(pc.equal(texts, ""), None, texts).cast(pa.timestamp("us")))
+    except pa.ArrowInvalid:
+        return None
+
+
 def read_dates(texts: pa.Array, day_first: bool) -> np.ndarray:
     """Datetime64 values, with NaT where a text is no date. Times with a zone become UTC."""
     iso = pc.match_substring_regex(texts, f"^{_ISO}$").to_numpy(zero_copy_only=False)
     moments = np.full(len(texts), np.datetime64("NaT"), "M8[us]")
     exact = pd.to_datetime(texts.filter(iso).to_pandas(), format="ISO8601", utc=True, errors="coerce")
     moments[iso] = exact.dt.tz_localize(None).to_numpy("M8[us]")
+    if iso.all():
+        return moments
     parts = pc.extract_regex(texts.filter(~iso), rf"^(?P<day>{_DAY})(?:,?[T ](?P<clock>\d.*))?$")
     days = pc.struct_field(parts, "day").fill_null("").dictionary_encode()
     words = days.dictionary.to_pandas().str.replace(r"([A-Za-z]{3})[a-z]*", r" \1 ", regex=True)

@@ -36,7 +36,7 @@ class ColumnPanel(Card):
         )
         self.reset = button("Automatic", "reset_edges", lambda: self._set_edges(None), kind="link")
         self.edge_row = QWidget()
-        self.edge_row.setLayout(row(Label("Bin edges", "muted"), (self.edges, 1), self.reset))
+        self.edge_row.setLayout(row(Label("Bin edges (drag or type)", "muted"), (self.edges, 1), self.reset))
         body.setLayout(column(self.summary, (self.plot, 1), self.edge_row, gap=4))
         role.setMinimumContentsLength(8)
         role.chosen.connect(lambda chosen: columns.set_role([self.position], chosen))
@@ -69,7 +69,9 @@ class ColumnPanel(Card):
 
     def _show_histogram(self, histogram: Histogram) -> None:
         reason = self.column.reason
-        self.summary.setText(f"{reason}. Tick Input to use it anyway." if reason else histogram.summary)
+        self.summary.setText(
+            f"{reason}. Tick Input to use it anyway." if reason else f"In training rows: {histogram.summary}"
+        )
         set_kind(self.summary, "warning" if reason else "muted")
         self.plot.show_histogram(histogram, self.column)
         self.plot.setEnabled(True)
