@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, QThread, Signal
 from prestruct_core.steps import Progress, Steps
 
 T = TypeVar("T")
-FRAME_SECONDS = 1 / 40
+FRAME_SECONDS = 1 / 100
 
 # Jobs have no Qt parent, since destroying a running thread aborts the program. They live here until they end.
 _living: set["Job"] = set()

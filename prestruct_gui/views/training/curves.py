@@ -11,7 +11,7 @@ from prestruct_gui import theme
 from prestruct_gui.views.common.plot import Plot
 
 ROLES = ("prestructured", "dense")
-MAX_POINTS = 250  # of one line: more costs frames and shows nothing
+MAX_POINTS = 200  # of one line: more costs frames and shows nothing
 ERROR_RANGE = (1e-12, 10.0)  # a run that diverges must not flatten the other
 Curves = Mapping[str, Sequence[CurvePoint]]  # by role
 
@@ -24,7 +24,7 @@ class EpochPlot(Plot):
     def __init__(self, name: str, title: str, dashed_by_field: Mapping[str, bool]) -> None:
         super().__init__(name, title)
         self.lines = {
-            (role, field): self.add_line(colour=role, width=1 if dashed else 2, dashed=dashed)
+            (role, field): self._add_curve(role, dashed)
             for role in reversed(ROLES)
             for field, dashed in dashed_by_field.items()
         }
@@ -34,6 +34,12 @@ class EpochPlot(Plot):
         self._key = pg.LabelItem(justify="right", parent=self.plotItem.vb)
         self._key.anchor(itemPos=(1, 0), parentPos=(1, 0))
         self._write_key()
+
+    def _add_curve(self, role: str, dashed: bool) -> pg.PlotCurveItem:
+        curve = pg.PlotCurveItem()
+        return self.add_styled(
+            curve, lambda: curve.setPen(theme.pen(role, 1 if dashed else 2, dashed=dashed))
+        )
 
     def restyle(self) -> None:
         super().restyle()
@@ -55,7 +61,12 @@ class EpochPlot(Plot):
             points = _thinned(curves[role])
             heights = self.heights(np.array([getattr(point, field) for point in points], float))
             # Smoothing a wide line is slow, so it waits for the end of the run.
-            line.setData(np.array([point.epoch for point in points], float), heights, antialias=not live)
+            line.setData(
+                np.array([point.epoch for point in points], float),
+                heights,
+                antialias=not live,
+                connect="finite",
+            )
             last = max(last, points[-1].epoch if points else 0)
             values[field] = np.append(values.get(field, []), heights[np.isfinite(heights)])
         self._marker.setVisible(epoch is not None)

@@ -1,7 +1,9 @@
 """Both networks as they train, their errors, and the verdict."""
 
+import time
 from collections.abc import Mapping
 
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QTabWidget, QWidget
 
@@ -24,6 +26,8 @@ from prestruct_gui.views.training.options import OptionsPanel
 from prestruct_gui.views.training.scores import ScoreTable
 from prestruct_gui.views.training.transport import Transport
 
+FRAME_MS = 30
+CURVE_SECONDS = 0.15  # a plot costs as much to draw as both networks
 CURVES_TIP = (
     "The error after each epoch, in percent of the error of always guessing the average. "
     "Where the held-out line rises while the training line falls, the network is learning noise."
@@ -48,7 +52,10 @@ class TrainingPage(SessionView):
         self._banner = QFrame()
         self._state = EmptyState(self._arrange())
         self.setLayout(column(self._state))
-        self.transport.moved.connect(self._draw)
+        self._next_frame = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._next_frame.timeout.connect(self._draw_due)
+        self._due, self._curves_due = False, 0.0
+        self.transport.moved.connect(self._move)
         self.tabs.currentChanged.connect(self._draw)
         self.output.chosen.connect(self._show_output)
 
@@ -128,7 +135,23 @@ class TrainingPage(SessionView):
             )
         self._draw()
 
-    def _draw(self) -> None:
+    def _move(self) -> None:
+        """A running training is drawn at a steady rate, however fast its steps arrive."""
+        if self.transport.frame and self.transport.playing:
+            self._due = True
+            if not self._next_frame.isActive():
+                self._next_frame.start()
+        else:
+            self._draw()
+
+    def _draw_due(self) -> None:
+        if self._due:
+            self._due = False
+            self._draw(curves=time.monotonic() > self._curves_due)
+        else:
+            self._next_frame.stop()
+
+    def _draw(self, *_: object, curves: bool = True) -> None:
         project = self.session.project
         if not (project and project.outputs and self.isVisible()) or self.behind:
             return
@@ -137,7 +160,9 @@ class TrainingPage(SessionView):
         models = {role: getattr(source, role) for role in ROLES} if source else None
         for role, diagram in self.diagrams.items():
             diagram.show_model((models or self._untrained).get(role), trained=models is not None)
-        self._draw_curves(frame, comparison)
+        if curves:
+            self._curves_due = time.monotonic() + CURVE_SECONDS
+            self._draw_curves(frame, comparison)
         self.agreement.show_models(
             models, self.output.value, live=frame is not None and self.transport.playing
         )

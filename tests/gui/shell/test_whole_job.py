@@ -97,7 +97,7 @@ def test_other_data_in_mid_run_leaves_nothing_of_the_run(training, answer, settl
     settle(session)
     training.show_page("training")
     assert session.project.name == "xor" and not session.project.comparison and not session.history.frames
-    assert training.pages.page("training").curves.lines["dense", "test_error"].getData()[0] is None
+    assert not len(training.pages.page("training").curves.lines["dense", "test_error"].getData()[0])
 
 
 def test_a_stopped_search_keeps_its_best_so_far(window, table_file, settle):
