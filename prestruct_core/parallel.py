@@ -3,14 +3,17 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
+
+from prestruct_core.steps import Progress, Steps, finish
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+_POOL = "prestruct-pool"
 _lock = threading.Lock()
 _blas_limits: list[Any] = []
 
@@ -25,11 +28,11 @@ def core_count() -> int:
 def map_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """For work that releases the GIL. Few items run ahead, so closing the iterator stops the work soon."""
     cores = core_count()
-    if cores == 1 or threading.current_thread().name.startswith("prestruct-pool"):
+    if cores == 1 or _in_pool():
         yield from map(function, items)
         return
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(cores, "prestruct-pool")
+    pool = ThreadPoolExecutor(cores, _POOL)
     try:
         for item in items:
             pending.append(pool.submit(function, item))
@@ -52,6 +55,42 @@ def map_jobs(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             yield from map_threads(function, items)
     else:
         yield from Parallel(n_jobs=-1)(delayed(function)(item) for item in items)
+
+
+def run_jobs(job: Callable[[T], Steps[R]], items: Iterable[T], message: str) -> Steps[list[R]]:
+    """`map_jobs` for jobs that are long work themselves. On threads they stop within a step of a cancel."""
+    from joblib.parallel import ThreadingBackend, get_active_backend
+
+    items, results = list(items), list[R]()
+    if not isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
+        return list(map_jobs(partial(_finished, job), items))
+    cancelled = threading.Event()
+
+    def watch(_: object) -> None:
+        if cancelled.is_set():
+            raise CancelledError
+
+    with one_blas_thread(), ThreadPoolExecutor(core_count(), _POOL) as pool:
+        try:
+            if _in_pool() or len(items) == 1:
+                for item in items:
+                    results.append((yield from job(item)))
+                return results
+            futures = [pool.submit(finish, job(item), watch) for item in items]
+            while waiting := wait(futures, 0.03).not_done:
+                yield Progress(message, 1 - len(waiting) / len(futures))
+            return [future.result() for future in futures]
+        finally:
+            cancelled.set()
+
+
+def _finished(job: Callable[[T], Steps[R]], item: T) -> R:
+    with one_blas_thread():
+        return finish(job(item))
+
+
+def _in_pool() -> bool:
+    return threading.current_thread().name.startswith(_POOL)
 
 
 @cache

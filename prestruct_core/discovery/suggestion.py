@@ -23,15 +23,6 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Share:
-    """What one block tells of one output, beyond that output's other blocks."""
-
-    inputs: tuple[str, ...]
-    output: str
-    bits: float
-
-
-@dataclass(frozen=True)
 class Dropped:
     input: str
     output: str
@@ -43,7 +34,6 @@ class Suggestion:
     """A search yields one of these whenever its best changes, so it can be stopped at any moment."""
 
     path: tuple[Move, ...]  # from the starting structure to the suggested one
-    shares: tuple[Share, ...] = ()
     dropped: tuple[Dropped, ...] = ()
     sizes: tuple[tuple[Relation, int], ...] = ()  # hidden units that a smooth network needs for each block
     style: Style = "smooth"

@@ -63,32 +63,18 @@ class Descent:
         self.decay = np.broadcast_to(decay, parameters.shape).astype(np.float32)
         self._order = np.arange(len(rows)) if order is None else order.copy()
         self._clock = np.array([0, rng.integers(2**63)], np.uint64)
-        self._state = np.zeros((5, len(parameters)), np.float32)
-        self._best = np.inf, self.parameters.copy()
+        # The gradient and its mean; Adam's mean square, or the rates, momenta and steps, and the weights
+        # that this pass and the best pass began with.
+        self._state = np.zeros((7, len(parameters)), np.float32)
+        self._best_loss = np.inf
         if isinstance(rule, DeltaBarDelta):
-            self._state[2], self._state[3] = rule.rate, rule.momentum
+            self._state[2], self._state[3], self._state[5:] = rule.rate, rule.momentum, self.parameters
 
     def run(self, passes: int = 1) -> np.ndarray:
-        """Shuffled passes over the rows. Returns each batch's mean loss before its update: (passes, batches)."""
+        """Shuffled passes over the rows. Returns each batch's mean loss before its update, by pass."""
         losses = np.empty((passes, -(-len(self._order) // self.engine.batch)))
-        if isinstance(self.rule, Adam) or self.rule.tolerance == np.inf:
-            self._descend(losses, self._order)
-            return losses
-        for sweep in range(passes):
-            before = self.parameters.copy()
-            self._descend(losses[sweep : sweep + 1], self._order)
-            loss = losses[sweep].sum()
-            if loss < self._best[0]:
-                # One batch measures the weights that it started from; several, mostly later ones.
-                self._best = loss, before if losses.shape[1] == 1 else self.parameters.copy()
-            elif not loss <= self.rule.tolerance * self._best[0]:
-                self._roll_back()
+        self._descend(losses, self._order)
         return losses
-
-    def _roll_back(self) -> None:
-        self.parameters[:] = self._best[1]
-        self._state[[1, 4]] = 0
-        self._state[2:4] *= 0.5
 
     def run_sample(self, size: int, rng: np.random.Generator) -> None:
         """Part of a pass, for tables on which a whole one takes too long to wait for."""
@@ -97,6 +83,7 @@ class Descent:
 
     def _descend(self, losses: np.ndarray, order: np.ndarray) -> None:
         rule = kernels.ADAM if isinstance(self.rule, Adam) else kernels.DELTA_BAR_DELTA
-        constants = np.array(list(vars(self.rule).values()), float)
-        arrays = self._state, self.decay, self._clock, losses
-        kernels.descend(self.engine.work, self.parameters, self.rows, order, rule, constants, *arrays)
+        constants = np.array([*vars(self.rule).values(), self._best_loss], float)
+        arrays = self._state, constants, self.decay, self._clock, losses
+        kernels.sweep(self.engine.work, self.parameters, self.rows, order, rule, *arrays)
+        self._best_loss = constants[-1]

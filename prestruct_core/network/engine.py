@@ -10,6 +10,7 @@ from prestruct_core.network.layout import Activation, Layout
 
 Loss = Literal["squared", "cross-entropy", "logistic-squared"]
 Head = tuple[int, Loss]  # an output: how many units it has, and its loss
+_NO_UPDATES = np.empty(0), np.empty(0, np.float32), np.empty(0, np.uint64), np.empty((0, 0))
 
 
 def pack_rows(
@@ -60,7 +61,7 @@ class Engine:
             np.zeros(len(heads) + 1),
         )
         self.precisions = self.work.precisions  # set in place: a factor on each output's squared loss
-        self._part = np.zeros(layout.n_parameters, np.float32)
+        self._gradients = np.zeros((2, layout.n_parameters), np.float32)  # a batch's, and their sum
 
     def forward(self, parameters: np.ndarray, features: np.ndarray) -> np.ndarray:
         """The output units, before any softmax or logistic, from features by rows."""
@@ -70,17 +71,17 @@ class Engine:
 
     def losses(self, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None = None) -> np.ndarray:
         """Each output's summed loss, on all rows or on those in `order`."""
-        self.work.losses[:] = 0
-        self._add(parameters, rows, order, np.empty(0))
+        self._clear()
+        self._add(kernels.SCORE, parameters, rows, order)
         return self.work.losses[:-1].copy()
 
     def gradient(
         self, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None = None
     ) -> tuple[float, np.ndarray]:
         """The summed loss with its penalty, and its gradient."""
-        self.work.losses[:] = 0
-        gradient = np.zeros(len(parameters))
-        self._add(parameters, rows, order, gradient)
+        self._clear()
+        self._add(kernels.SUM, parameters, rows, order)
+        gradient = self._gradients[1].astype(float)
         return self.work.losses[:-1].sum() + float(self.work.penalty) * self.work.losses[-1], gradient
 
     def information_nats(self, parameters: np.ndarray, rows: np.ndarray) -> float:
@@ -92,23 +93,26 @@ class Engine:
         self, parameters: np.ndarray, rows: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each output's summed loss; the gradient; and the Gauss-Newton matrix."""
-        self.work.losses[:] = 0
+        self._clear()
         size, parameters = len(parameters), _floats(parameters)
-        gradient, matrix = np.zeros(size), np.zeros((size, size))
+        matrix = np.zeros((size, size))
         jacobian = np.empty((size, self.batch), np.float32)
         for begin in range(0, len(rows), self.batch):
-            self._add(parameters, rows[begin : begin + self.batch], None, gradient)
+            self._add(kernels.SUM, parameters, rows[begin : begin + self.batch])
             for head, (first, count, _) in enumerate(self.work.heads.tolist()):
                 for unit in range(first, first + count):
                     kernels.fill_jacobian(self.work, parameters, unit, head, jacobian)
                     matrix += jacobian @ jacobian.T
-        return self.work.losses[:-1].copy(), gradient, matrix
+        return self.work.losses[:-1].copy(), self._gradients[1].astype(float), matrix
+
+    def _clear(self) -> None:
+        self.work.losses[:] = self._gradients[1] = 0
 
     def _add(
-        self, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None, total: np.ndarray
+        self, job: int, parameters: np.ndarray, rows: np.ndarray, order: np.ndarray | None = None
     ) -> None:
         order = np.arange(len(rows)) if order is None else order
-        kernels.add_gradient(self.work, _floats(parameters), rows, order, self._part, total)
+        kernels.sweep(self.work, _floats(parameters), rows, order, job, self._gradients, *_NO_UPDATES)
 
 
 def _floats(values: np.ndarray) -> np.ndarray:

@@ -12,13 +12,14 @@ from numba import njit
 
 TANH, SIGMOID, RELU, POTTS = range(4)
 SQUARED, CROSS_ENTROPY, LOGISTIC_SQUARED = range(3)
-ADAM, DELTA_BAR_DELTA = range(2)
+SCORE, SUM, ADAM, DELTA_BAR_DELTA = range(4)
 BLAS_FROM = 96  # weights in a patch from which a matrix product beats plain loops
 
 f32 = np.float32
 ZERO, HALF, ONE, TINY = f32(0), f32(0.5), f32(1), f32(1e-30)
+LN2 = float(np.log(2))
 MATH = {"reassoc", "contract", "arcp", "nsz"}  # all of fastmath that still lets a divergence show as NaN
-kernel = njit(cache=True, nogil=True, fastmath=MATH, error_model="numpy")
+kernel = njit(cache=True, nogil=True, fastmath=MATH, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 helper = partial(njit, fastmath=MATH, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
 # Counting references to arrays would cost a small network more than its arithmetic.
 inner = helper(_nrt=False)
@@ -68,6 +69,26 @@ def _tanh(x: np.float32) -> np.float32:
 
 
 @inner
+def _exp(x: np.float32) -> np.float32:
+    """For x from -87 to 87, within 3e-7: a power of two times a Taylor series. It is vectorised."""
+    power = np.floor(x * f32(1.442695) + HALF)
+    r = f32(np.float64(x) - np.float64(power) * LN2)
+    series = ((((r * f32(1 / 720) + f32(1 / 120)) * r + f32(1 / 24)) * r + f32(1 / 6)) * r + HALF) * r + ONE
+    return (series * r + ONE) * np.int32((np.int32(power) + 127) << 23).view(np.float32)
+
+
+@inner
+def _log(x: np.float32) -> np.float32:
+    """For normal x above 0: the power of two, and the series of artanh for the rest. It is vectorised."""
+    bits = f32(x).view(np.int32)
+    power = np.int32(np.int32(bits - 0x3F3504F3) >> 23)  # leaves a factor from 1/sqrt(2) to sqrt(2)
+    rest = np.int32(bits - (power << 23)).view(np.float32)
+    z = (rest - ONE) / (rest + ONE)
+    s = z * z
+    return f32(power) * f32(LN2) + z * (((s * f32(2 / 7) + f32(2 / 5)) * s + f32(2 / 3)) * s + f32(2))
+
+
+@inner
 def _softmax(values: np.ndarray, first: int, count: int, spare: np.ndarray) -> None:
     width = values.shape[1]
     for r in range(width):
@@ -77,7 +98,8 @@ def _softmax(values: np.ndarray, first: int, count: int, spare: np.ndarray) -> N
             spare[r] = max(spare[r], values[j, r])
     for j in range(first, first + count):
         for r in range(width):
-            values[j, r] = np.exp(max(values[j, r] - spare[r], f32(-40)))
+            x = values[j, r] - spare[r]
+            values[j, r] = _exp(f32(-40) if x < f32(-40) else x)
     for r in range(width):
         spare[r] = ZERO
     for j in range(first, first + count):
@@ -205,7 +227,7 @@ def _potts_backward(work: Work, first: int, count: int, penalty: np.float32) -> 
         for r in range(width):
             mean += batch[weight, r] * nodes[j, r] / rows
         for r in range(width):
-            surprise = batch[weight, r] * np.log(nodes[j, r] / mean) if batch[weight, r] > ZERO else ZERO
+            surprise = batch[weight, r] * _log(nodes[j, r] / mean)
             information += nodes[j, r] * surprise
             deltas[j, r] += penalty * surprise
             spare[r] += nodes[j, r] * deltas[j, r]
@@ -259,11 +281,8 @@ def _row_sums(values: np.ndarray, first: int, count: int, out: np.ndarray, at: i
 
 
 @inner
-def _batch_gradient(work: Work, parameters: np.ndarray, gradient: np.ndarray) -> None:
-    """Set `gradient` to that of the batch's summed loss."""
-    _forward(work, parameters)
-    _score(work)
-    _backward(work, parameters, work.penalty)
+def _weight_slopes(work: Work, gradient: np.ndarray) -> None:
+    """After `_backward`, set `gradient` to that of the batch's summed loss."""
     nodes, deltas, patches = work.nodes, work.deltas, work.patches
     for p in range(len(patches)):
         start, source, sources = patches[p, 0], patches[p, 1], patches[p, 2]
@@ -294,27 +313,6 @@ def predict(work: Work, parameters: np.ndarray, features: np.ndarray, out: np.nd
         for t in range(len(out)):
             for r in range(count):
                 out[t, np.uint64(begin + r)] = work.outputs[t, r]
-
-
-@kernel
-def add_gradient(
-    work: Work,
-    parameters: np.ndarray,
-    rows: np.ndarray,
-    order: np.ndarray,
-    part: np.ndarray,
-    total: np.ndarray,
-) -> None:
-    """Add the rows' losses to the work's and, unless `total` is empty, their gradient to it."""
-    for begin in range(0, len(order), work.batch.shape[1]):
-        _gather(work, rows, order, begin)
-        if len(total):
-            _batch_gradient(work, parameters, part)
-            for p in range(len(total)):
-                total[p] += part[p]
-        else:
-            _forward(work, parameters)
-            _score(work)
 
 
 @kernel
@@ -383,42 +381,82 @@ def _delta_bar_delta(parameters: np.ndarray, state: np.ndarray, constants: np.nd
         parameters[p] += state[4, p]
 
 
+@inner
+def _keep_or_roll_back(parameters: np.ndarray, state: np.ndarray, constants: np.ndarray, loss: float) -> None:
+    """After a pass: note the weights that the best pass began with; return to them after a far worse one."""
+    tolerance, best = constants[-2], constants[-1]
+    if loss < best:
+        constants[-1] = loss
+        for p in range(len(parameters)):
+            state[6, p] = state[5, p]
+    elif tolerance < np.inf and not loss <= tolerance * best:
+        for p in range(len(parameters)):
+            parameters[p], state[1, p], state[4, p] = state[6, p], ZERO, ZERO
+            state[2, p] *= HALF
+            state[3, p] *= HALF
+    for p in range(len(parameters)):
+        state[5, p] = parameters[p]
+
+
+@inner
+def _shuffle(order: np.ndarray, clock: np.ndarray) -> None:
+    state = clock[1]
+    for i in range(len(order) - 1, 0, -1):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        j = ((state >> np.uint64(32)) * np.uint64(i + 1)) >> np.uint64(32)
+        order[i], order[j] = order[j], order[i]
+    clock[1] = state
+
+
 @kernel
-def descend(
+def sweep(
     work: Work,
     parameters: np.ndarray,
     rows: np.ndarray,
     order: np.ndarray,
-    rule: int,
-    constants: np.ndarray,
+    job: int,
     state: np.ndarray,
+    constants: np.ndarray,
     decay: np.ndarray,
     clock: np.ndarray,
     losses: np.ndarray,
 ) -> None:
-    """Shuffled passes over `order`, with an update for each batch; `losses[pass, batch]` gets its mean loss.
+    """Work through the rows in `order`. Its jobs share a kernel, as each kernel takes seconds to compile.
 
-    `state` holds the gradient, then the rule's own rows. `clock` is the count of updates and the random state.
-    A negative `decay` freezes its parameter.
+    SCORE adds to the work's losses, and SUM also adds the gradient to `state[1]`. The others make shuffled
+    passes with an update for each batch, whose mean loss goes to `losses[pass, batch]`. For them `state`
+    holds the gradient and the rule's own rows, `clock` the count of updates and the random state, and a
+    negative `decay` freezes its parameter.
     """
-    width = work.batch.shape[1]
-    for sweep in range(len(losses)):
-        for i in range(len(order) - 1, 0, -1):
-            clock[1] = clock[1] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-            j = ((clock[1] >> np.uint64(32)) * np.uint64(i + 1)) >> np.uint64(32)
-            order[i], order[j] = order[j], order[i]
-        for b in range(losses.shape[1]):
+    width, updates = work.batch.shape[1], job >= ADAM
+    for turn in range(len(losses) if updates else 1):
+        if updates:
+            _shuffle(order, clock)
+        total = 0.0
+        for b in range((len(order) + width - 1) // width):
             share = ONE / f32(_gather(work, rows, order, b * width))
-            for h in range(len(work.losses)):
+            for h in range(len(work.losses) if updates else 0):
                 work.losses[h] = 0
-            _batch_gradient(work, parameters, state[0])
-            losses[sweep, b] = 0
+            _forward(work, parameters)
+            _score(work)
+            if job == SCORE:
+                continue
+            _backward(work, parameters, work.penalty)
+            _weight_slopes(work, state[0])
+            if job == SUM:
+                for p in range(len(parameters)):
+                    state[1, p] += state[0, p]
+                continue
+            losses[turn, b] = 0
             for h in range(len(work.heads)):
-                losses[sweep, b] += share * work.losses[h]
+                losses[turn, b] += share * work.losses[h]
+            total += losses[turn, b] + share * work.penalty * work.losses[len(work.heads)]
             for p in range(len(parameters)):
                 state[0, p] = share * state[0, p] + decay[p] * parameters[p] if decay[p] >= ZERO else ZERO
             clock[0] += np.uint64(1)
-            if rule == ADAM:
+            if job == ADAM:
                 _adam(parameters, state, float(clock[0]), constants[0], constants[1])
             else:
                 _delta_bar_delta(parameters, state, constants)
+        if job == DELTA_BAR_DELTA:
+            _keep_or_roll_back(parameters, state, constants, total / losses.shape[1])

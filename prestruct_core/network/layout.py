@@ -1,5 +1,6 @@
 """The shape of a masked network: blocks of hidden units, each with its own inputs and outputs."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -77,12 +78,24 @@ class Layout:
 
     @property
     def n_dense_weights(self) -> int:
-        """The weights of a fully connected network with the same layers."""
-        return sum(a * b for a, b in pairwise(self.widths))
+        """The weights that the same units would have if each member were fully connected."""
+        if self.depth == 1:
+            return sum(a * b for a, b in pairwise(self.widths))
+        features, first, second, targets = self.widths
+        members = max(Counter(block.relation for block in self.blocks).values())
+        return features * first + first * second // members + second * targets
 
     @property
     def n_parameters(self) -> int:
         return self.n_weights + sum(self.widths[1:])
+
+    @property
+    def is_weight(self) -> np.ndarray:
+        """For each parameter: True for a weight, False for a bias."""
+        chosen = np.zeros(self.n_parameters, bool)
+        for patch in self.patches:
+            chosen[patch.weights] = True
+        return chosen
 
     def masks(self) -> list[np.ndarray]:
         """For each layer, True where a weight exists, shaped (from, to)."""

@@ -9,9 +9,10 @@ import numpy as np
 from prestruct_core.errors import UserError
 from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.engine import Head, pack_rows
-from prestruct_core.network.learners import Task, Tick, learn, needs_held_rows
+from prestruct_core.network.learners import learn
 from prestruct_core.network.model import Model
 from prestruct_core.network.plan import Part, Plan
+from prestruct_core.network.task import Task, Tick, needs_held_rows
 from prestruct_core.parallel import map_threads, one_blas_thread
 from prestruct_core.steps import Progress, Steps
 

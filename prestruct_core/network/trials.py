@@ -8,15 +8,17 @@ from scipy.special import softmax
 
 from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.engine import Engine
-from prestruct_core.network.learners import Task, learn, needs_held_rows
+from prestruct_core.network.learners import learn
 from prestruct_core.network.options import NetworkOptions, Style
 from prestruct_core.network.plan import Plan, plan_network
+from prestruct_core.network.task import Task, needs_held_rows
 from prestruct_core.network.training import FEWEST_TO_HOLD, make_task
-from prestruct_core.parallel import map_jobs
+from prestruct_core.parallel import run_jobs
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.structure import Relation, Structure
 
 TRIAL_ROWS = 3000
+MESSAGE = "Trying networks on folds of the training rows"
 EFFORT = 0.5
 PENALTIES = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 
@@ -77,10 +79,7 @@ class Trials:
         stops = needs_held_rows(task.part, plan.options)
         task = replace(task, stops=False, effort=1 if task.part.layout.activation == "potts" else EFFORT)
         tasks = [task.member(fold, self._folds == fold) for fold in np.unique(self._folds).tolist()]
-        courses = []
-        for course in map_jobs(_held_errors, tasks):
-            courses.append(course)
-            yield Progress("Trying networks on folds of the training rows")
+        courses = yield from run_jobs(_held_errors, tasks, MESSAGE)
         # One stopping point for all folds: a point for each would flatter the networks that stop early.
         totals = sum(course.sum(axis=(1, 2)) for course in courses)
         stop = int(np.argmin(totals)) if stops else -1
@@ -94,12 +93,15 @@ def _total(errors: dict[str, np.ndarray]) -> float:
     return float(sum(rows.sum() for rows in errors.values()))
 
 
-def _held_errors(task: Task, points: int = 10) -> np.ndarray:
+def _held_errors(task: Task, points: int = 10) -> Steps[np.ndarray]:
     """Errors by point in training, output and held row."""
     layout = task.part.layout
     engine, held = Engine(layout), task.rows[task.held].T
     features, targets = np.ascontiguousarray(held[: layout.n_features]), held[layout.n_features :]
-    ticks = list(learn(task))
+    ticks = []
+    for tick in learn(task):
+        ticks.append(tick)
+        yield Progress(MESSAGE)
     firsts = np.cumsum([0] + [count for count, _ in task.heads])
     errors = []
     for fraction in np.linspace(0.2, 1, points) ** 2 if needs_held_rows(task.part, task.options) else [1]:

@@ -9,6 +9,7 @@ from prestruct_core.data.columns import Column, names_with_role
 from prestruct_core.data.examples import Recipe
 from prestruct_core.data.reading.result import ReadOptions
 from prestruct_core.discovery.suggestion import Constraints, Suggestion
+from prestruct_core.experiments.results import Experiments
 from prestruct_core.network.options import NetworkOptions
 from prestruct_core.project.guide import Guide
 from prestruct_core.project.results import Analysis, Comparison
@@ -46,6 +47,7 @@ class Project:
     recipe: Recipe | None = None  # of a generated table
     guide: Guide | None = None
     search: ModelSearch | None = None
+    experiments: Experiments = field(default_factory=Experiments)
     analysis: Analysis | None = None
     suggestion: Suggestion | None = None
     comparison: Comparison | None = None
@@ -77,5 +79,9 @@ class Project:
         search = data or new.settings != self.settings or new.constraints != self.constraints
         new = replace(new, analysis=None, search=None) if data else new
         new = replace(new, suggestion=None) if search else new
-        network = (new.structure, new.sizes, new.network) != (self.structure, self.sizes, self.network)
-        return replace(new, comparison=None) if search or network else new
+        structure = new.structure != self.structure
+        training = search or (new.sizes, new.network) != (self.sizes, self.network)
+        experiments = new.experiments.after(data=data, structure=structure, training=training)
+        return replace(
+            new, experiments=experiments, comparison=None if structure or training else new.comparison
+        )
