@@ -1,27 +1,12 @@
 """What the experiments produce, as it is kept in a project."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
+import pandas as pd
 
+from prestruct_core.experiments.setup import NEED_STRUCTURE, Setup
 from prestruct_core.structure.structure import Structure
-
-Kind = Literal["time", "error", "overtraining", "sweep", "four_ways"]
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What a user can set about repeated runs. None leaves the choice to Prestruct."""
-
-    kind: Kind
-    runs: int | None = None
-    length: int | None = None  # presentations of a row; for Potts networks, epochs
-    units: int | None = None  # in each block
-    optimiser: Literal["edbd", "dbd", "adam", "lbfgs"] = "edbd"  # Potts networks follow the plain gradient
-    threshold: float | None = None
-    controls: bool = True
-    penalty: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +44,7 @@ class Repeats:
 
 @dataclass(frozen=True, eq=False)
 class Decomposition:
-    """Squared error in parts, shaped (structures, outputs), each over the error of guessing the mean."""
+    """Squared error in parts, shaped (structures, outputs), as shares of each output's variance."""
 
     structures: tuple[Structure, ...]
     weights: tuple[int, ...]
@@ -74,6 +59,18 @@ class Decomposition:
     def fraction(self) -> float:
         return self.done / self.runs
 
+    def table(self, output: str | None = None) -> pd.DataFrame:
+        """A row for each structure: for one output, or the mean of all."""
+        outputs = self.structures[0].outputs
+        chosen = slice(None) if output is None else [outputs.index(output)]
+        parts = {"bias": self.bias, "variance": self.variance}
+        if self.noise is not None:
+            parts = {"noise": np.broadcast_to(self.noise, self.bias.shape), **parts}
+        table = pd.DataFrame(
+            {name: pd.DataFrame(part[:, chosen]).mean(axis=1) for name, part in parts.items()}
+        )
+        return table.assign(total=table.sum(axis=1, skipna=False))
+
 
 @dataclass(frozen=True, eq=False)
 class Experiments:
@@ -87,7 +84,7 @@ class Experiments:
     four_ways: Repeats | None = None
 
     def after(self, *, data: bool, structure: bool, training: bool) -> "Experiments":
-        """Those that outlast a change: to the rows, to the chosen structure, or to how a network is trained."""
+        """Those that outlast a change to the rows, the chosen structure, or how a network is trained."""
         stale = [
             name
             for name, result in vars(self).items()
@@ -95,6 +92,3 @@ class Experiments:
             and (data or (structure and name in NEED_STRUCTURE) or (training and name == "bias_variance"))
         ]
         return replace(self, **dict.fromkeys(stale)) if stale else self
-
-
-NEED_STRUCTURE = ("time", "error", "four_ways")
