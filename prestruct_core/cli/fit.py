@@ -36,6 +36,8 @@ def run(arguments: Namespace) -> None:
         raise UserError(f"{old[0]} exists. Choose another --out, or add --overwrite.")
     if arguments.out.is_file():
         raise UserError(f"--out names a folder, and {arguments.out} is a file.")
+    if arguments.seed < 0:
+        raise UserError("The seed must be 0 or more.")
     reading = common.read(arguments)
     project = start_project(reading, common.outputs_of(arguments, reading), arguments.weights)
     project = project.edit(

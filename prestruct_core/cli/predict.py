@@ -7,7 +7,7 @@ from prestruct_core.cli import common
 from prestruct_core.errors import UserError
 from prestruct_core.export.tables import write_csv
 from prestruct_core.project.file import load_project
-from prestruct_core.project.new_rows import NetworkName, predict_rows
+from prestruct_core.project.new_rows import NetworkName, label_columns, predict_rows
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,6 +29,7 @@ def run(arguments: Namespace) -> None:
         if not arguments.overwrite:
             raise UserError(f"{arguments.out} exists. Choose another --out, or add --overwrite.")
     project = load_project(arguments.project)
+    arguments.labels = [*arguments.labels, *label_columns(project)]
     network: NetworkName = "dense" if arguments.dense else "prestructured"
     predictions = common.run_steps(predict_rows(project, common.read(arguments).table, network))
     common.run_steps(write_csv(predictions.table, arguments.out))

@@ -8,7 +8,7 @@ import pandas as pd
 from prestruct_core.atomic import atomic_path
 from prestruct_core.steps import Progress, Steps
 
-CELLS_PER_STEP = 200_000
+CELLS_PER_STEP = 400_000
 _FORMULA = re.compile(r"\s*[=+\-@]\s*\S")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -35,16 +35,20 @@ def write_csv(table: pd.DataFrame, path: Path) -> Steps[None]:
             return pa.array(cells)
         codes, values = pd.factorize(cells)
         texts = values.astype(str) if cells.dtype.kind == "M" else map(cell_text, values)
-        return pa.array(list(texts), pa.string()).take(pa.array(codes, mask=codes < 0))
+        return pa.array(list(texts), pa.large_string()).take(pa.array(codes, mask=codes < 0))
 
-    names = [cell_text(name) for name in table.columns]
-    step = max(CELLS_PER_STEP // max(len(names), 1), 1)
+    message, columns = f"Writing {path.name}", []
+    for _, cells in table.items():
+        yield Progress(message)
+        columns.append(arrow_column(cells))
+    whole = pa.table(columns, [cell_text(name) for name in table.columns])
+    step = max(CELLS_PER_STEP // max(len(columns), 1), 1)
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         file.write("\ufeff".encode())  # without the mark, Excel garbles non-Latin letters
-        for start in range(0, max(len(table), 1), step):
-            yield Progress(f"Writing {path.name}", start / max(len(table), 1))
-            columns = [arrow_column(cells) for _, cells in table.iloc[start : start + step].items()]
-            csv.write_csv(pa.table(columns, names), file, csv.WriteOptions(include_header=not start))
+        with csv.CSVWriter(file, whole.schema) as writer:
+            for start in range(0, len(table), step):
+                yield Progress(message, start / len(table))
+                writer.write(whole.slice(start, step))
 
 
 def clipboard_text(table: pd.DataFrame) -> str:

@@ -1,6 +1,9 @@
 """A trained project applied to rows that it has not seen."""
 
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
 from typing import Literal
 
 import numpy as np
@@ -60,6 +63,12 @@ def gap_codes(project: Project) -> tuple[str, ...]:
     return project.read_options.gap_codes if project.read_options else ()
 
 
+def label_columns(project: Project) -> tuple[str, ...]:
+    """To be read as text in a new file too, where a few rows may look like numbers or gaps."""
+    nominal = (column.name for column in project.columns if column.kind == "nominal")
+    return tuple(name for name in nominal if project.table[name].dtype.kind == "O")
+
+
 def gap_numbers(codes: tuple[str, ...]) -> list[float]:
     numbers = as_numbers(pd.Series([code.replace(",", ".") for code in codes], dtype="str"))
     return numbers[~np.isnan(numbers)].tolist()
@@ -78,10 +87,10 @@ def predict_rows(
         raise UserError("This table has no rows to predict.")
     table = table.reset_index(drop=True)
     answered = [name for name in project.outputs if name in table and table[name].notna().any()]
-    columns = {}
+    columns, kinds = {}, {column.name: column.kind for column in project.columns}
     for name in (*used, *answered):
         yield Progress("Matching the columns")
-        columns[name] = _as_in_training(table[name], project, model.encoding)
+        columns[name] = _as_in_training(table[name], kinds[name], project, model.encoding)
     matched = pd.DataFrame(columns, index=table.index, copy=False)
 
     parts, flags, step = [], [], max(CELLS_PER_STEP // max(len(used), 10), 1000)
@@ -110,7 +119,7 @@ def _prediction_table(project: Project, encoding: Encoding, predicted: dict[str,
     """A column for each output, under its name; then each label's probability."""
     times = {column.name for column in project.columns if column.kind == "time"}
     answers: dict[str, object] = {}
-    probabilities = {}
+    probabilities: dict[str, np.ndarray] = {}
     for target, values in zip(encoding.targets, predicted.values(), strict=True):
         if target.labels:
             answers[target.column] = pd.Categorical.from_codes(values.argmax(axis=1), target.labels)
@@ -124,10 +133,9 @@ def _prediction_table(project: Project, encoding: Encoding, predicted: dict[str,
     return pd.DataFrame(answers | probabilities)
 
 
-def _as_in_training(cells: pd.Series, project: Project, encoding: Encoding) -> pd.Series:
+def _as_in_training(cells: pd.Series, kind: str, project: Project, encoding: Encoding) -> pd.Series:
     """The same cells may be read another way in another file: "01" as a number, or -200 as no gap."""
     name = str(cells.name)
-    kind = next(column.kind for column in project.columns if column.name == name)
     if codes := gap_codes(project):
         cells = cells.mask(cells.isin(gap_numbers(codes) if cells.dtype.kind in "iuf" else codes))
     if kind == "nominal":
@@ -148,17 +156,21 @@ def _as_in_training(cells: pd.Series, project: Project, encoding: Encoding) -> p
 
 
 def _respelled(cells: pd.Series, known: tuple[str, ...]) -> pd.Series:
-    """An unknown label becomes the one known label that is the same number."""
+    """An unknown label becomes the one known spelling of its number or word: 7 is 007, MALE is male."""
     codes, labels = as_labels(cells)
-    if set(labels) <= set(known):
+    if not (unknown := set(labels) - set(known)):
         return cells
-    numbers = pd.Series(known, pd.to_numeric(known, errors="coerce"))
-    spellings = numbers[numbers.index.notna() & ~numbers.index.duplicated(keep=False)].to_dict()
-    respelled = [
-        label if label in known else spellings.get(number, label)
-        for label, number in zip(labels, pd.to_numeric(labels, errors="coerce"), strict=True)
-    ]
+    meanings = Counter(map(_meaning, known))
+    spellings = {_meaning(label): label for label in known if meanings[_meaning(label)] == 1}
+    respelled = [spellings.get(_meaning(label), label) if label in unknown else label for label in labels]
     return pd.Series(np.array([*respelled, None], object)[codes], name=cells.name)
+
+
+def _meaning(label: str) -> object:
+    with suppress(InvalidOperation):
+        if (number := Decimal(label)).is_finite():
+            return number
+    return label.casefold() if len(label) > 2 else label  # AA and Aa are two genotypes
 
 
 def _outside(encoding: Encoding, rows: pd.DataFrame) -> np.ndarray:

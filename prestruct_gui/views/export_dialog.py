@@ -48,7 +48,9 @@ class ExportDialog(QDialog):
         self.export = button("Export", "export_confirm", self._check, kind="primary", icon="export")
         self.export.setDefault(True)
 
-        grid = QGridLayout(horizontalSpacing=18, verticalSpacing=4)
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(18)
+        grid.setVerticalSpacing(4)
         grid.setColumnStretch(1, 1)
         self._after_training: list[QWidget] = []
         for i, (files, meaning) in enumerate(CONTENTS):

@@ -4,7 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from prestruct_core import UserError, finish, load_project
+from prestruct_core import (
+    NetworkOptions,
+    UserError,
+    complete,
+    finish,
+    load_project,
+    new_project,
+    save_project,
+)
 from prestruct_core.cli import main
 from prestruct_core.data.reading.result import ReadOptions
 from prestruct_core.project.new_rows import FLAG_COLUMN, predict_rows
@@ -74,3 +82,26 @@ def test_fit_and_predict_on_the_command_line(tmp_path, monkeypatch, capsys):
     assert main([*predict, "--overwrite"]) == 0
     assert main([*predict[:-1], "new.csv", "--overwrite"]) == 1
     assert (tmp_path / "new.csv").read_text() == "a\n0.5\n"
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [("None", 0), ("007", 10), ("7", 10), ("MALE", 20), ("true", 30)]
+)
+def test_a_short_file_is_read_as_the_training_file_was(labelled, cell, expected, tmp_path):
+    (tmp_path / "new.csv").write_text(f"label,x\n{cell},0.5\n")
+    assert (
+        main(["predict", str(labelled), str(tmp_path / "new.csv"), "--out", str(tmp_path / "out.csv")]) == 0
+    )
+    predicted = pd.read_csv(tmp_path / "out.csv")
+    assert predicted["y"][0] == pytest.approx(expected + 0.5, abs=0.3) and predicted[FLAG_COLUMN].isna().all()
+
+
+@pytest.fixture(scope="module")
+def labelled(tmp_path_factory):
+    x = np.random.default_rng(0).random(120)
+    table = pd.DataFrame(
+        {"label": ["None", "007", "male", "TRUE"] * 30, "x": x, "y": x + np.arange(120) % 4 * 10}
+    )
+    project = new_project(table, ["y"]).edit(network=NetworkOptions(layers=1, members=1))
+    save_project(finish(complete(project)), path := tmp_path_factory.mktemp("labels") / "project.prestruct")
+    return path

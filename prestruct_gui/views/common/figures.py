@@ -143,7 +143,7 @@ class _Flattener(QPaintEngine):
             path.closeSubpath()
         self.drawPath(path, closed)
 
-    def drawTextItem(self, position: QPointF, item: QTextItem) -> None:
+    def drawTextItem(self, position: QPointF, item: QTextItem) -> None:  # type: ignore[override]
         self._target.setTransform(self._follow(), True)
         self._target.setPen(self.painter().pen())
         self._target.setFont(item.font())

@@ -67,7 +67,8 @@ class Gallery(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        grid = QGridLayout(self, spacing=10)
+        grid = QGridLayout(self)
+        grid.setSpacing(MARGIN)
         grid.setContentsMargins(0, 0, 0, 0)
         for position, name in enumerate(EXAMPLES):
             tile = Tile(name)

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QDoubleSpinBox, QGridLayout, QPlainTextEdit, QSpinBox, QWidget
 
@@ -50,10 +51,11 @@ class RecipeControls(SessionView):
         self.runner.failed.disconnect(session.report)  # a mistake in a formula is shown beside it
         self.runner.failed.connect(self.messages.show_error)
         session.opened.connect(self.runner.cancel)
-        self.dials: dict[str, QSpinBox | QDoubleSpinBox] = {}
+        self.dials: dict[str, Any] = {}  # spin boxes, of whole numbers but for the noise
         self._shown: object = None  # the formulas last put in the boxes, which may hold typing since
         self._labels: dict[str, Label] = {}
-        self._grid = QGridLayout(verticalSpacing=4)
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(4)
         for name, (title, low, high, tip) in DIALS.items():
             dial = named(QDoubleSpinBox() if name == "noise" else QSpinBox(), f"example_{name}", title, tip)
             dial.setRange(low, high)

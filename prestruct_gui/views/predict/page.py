@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from prestruct_core.data.reading.read import read_pasted, read_source
-from prestruct_core.data.reading.result import Reading
+from prestruct_core.data.reading.result import Reading, ReadOptions
 from prestruct_core.export.tables import write_csv
-from prestruct_core.project.new_rows import FLAG_COLUMN, Predictions, predict_rows
+from prestruct_core.project.new_rows import FLAG_COLUMN, Predictions, label_columns, predict_rows
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import Choice, button, column, row, splitter
 from prestruct_gui.views.common.frame_view import FrameView
@@ -78,18 +78,23 @@ class PredictPage(SessionView):
         self._read(QApplication.clipboard().text())
 
     def _read(self, source: Path | str) -> None:
+        assert self.session.project
+        options = ReadOptions(labels=label_columns(self.session.project))
+
         def check(reading: Reading) -> None:
             if reading.doubts:
                 from prestruct_gui.views.data.import_dialog import ImportDialog
 
-                dialog = ImportDialog(source, self)
+                dialog = ImportDialog(source, self, options)
                 dialog.imported.connect(self._take)
                 dialog.open()
             else:
                 self._take(reading)
 
         self.reader.start(
-            read_source(source) if isinstance(source, Path) else read_pasted(source), check, "Reading"
+            read_source(source, options) if isinstance(source, Path) else read_pasted(source, options),
+            check,
+            "Reading",
         )
 
     def _take(self, reading: Reading) -> None:
