@@ -210,7 +210,6 @@ def frame_time() -> Figure:
 
 def cost_of_watching() -> Figure:
     from prestruct_core.project.stages import compare
-
     from prestruct_core.steps import finish
 
     driver = _about_to_train()

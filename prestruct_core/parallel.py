@@ -2,18 +2,26 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from typing import Any, TypeVar
 
-from prestruct_core.steps import Progress, Steps, finish
+from prestruct_core.steps import Progress, Steps, finish, relay
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+PATIENCE = 0.03  # seconds between two chances to cancel
+
+
+class _Worker(threading.local):
+    busy = False  # with one share of some work, so that the other cores have theirs
+
+
 _POOL = "prestruct-pool"
+_worker = _Worker()
 _lock = threading.Lock()
 _blas_limits: list[Any] = []
 
@@ -28,11 +36,11 @@ def core_count() -> int:
 def map_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """For work that releases the GIL. Few items run ahead, so closing the iterator stops the work soon."""
     cores = core_count()
-    if cores == 1 or _in_pool():
+    if cores == 1 or _worker.busy:
         yield from map(function, items)
         return
     pending: deque[Future[R]] = deque()
-    pool = ThreadPoolExecutor(cores, _POOL)
+    pool = ThreadPoolExecutor(cores, _POOL, setattr, (_worker, "busy", True))
     try:
         for item in items:
             pending.append(pool.submit(function, item))
@@ -44,53 +52,75 @@ def map_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         pool.shutdown(cancel_futures=True)
 
 
-def map_jobs(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """For independent runs and folds: on threads, or on the joblib backend that the user has chosen."""
+def stream_jobs(
+    job: Callable[[T], Steps[R]], items: Iterable[T], message: str
+) -> Generator[R | Progress, None, None]:
+    """Independent runs or folds: on threads, or on the joblib backend that the user has chosen.
+
+    Their results come in order, with `Progress` between them. On threads, closing the iterator stops every
+    job at its next step. For another backend, the job and the items must be picklable.
+    """
     from joblib import Parallel, delayed
     from joblib.parallel import ThreadingBackend, get_active_backend
 
-    backend, _ = get_active_backend(prefer="threads")
-    if isinstance(backend, ThreadingBackend):
-        with one_blas_thread():
-            yield from map_threads(function, items)
+    items, (backend, _) = list(items), get_active_backend(prefer="threads")
+    if _worker.busy or len(items) == 1:
+        for done, item in enumerate(items):
+            with one_blas_thread():
+                yield (yield from relay(job(item), partial(_progress, message, done / len(items))))
+    elif isinstance(backend, ThreadingBackend):
+        yield from _on_threads(job, items, message)
     else:
-        yield from Parallel(n_jobs=-1)(delayed(function)(item) for item in items)
+        parallel = Parallel(-1, return_as="generator" if backend.supports_return_generator else "list")
+        for done, result in enumerate(parallel(delayed(_work)(job, item) for item in items), 1):
+            yield from (result, Progress(message, done / len(items)))
 
 
 def run_jobs(job: Callable[[T], Steps[R]], items: Iterable[T], message: str) -> Steps[list[R]]:
-    """`map_jobs` for jobs that are long work themselves. On threads they stop within a step of a cancel."""
-    from joblib.parallel import ThreadingBackend, get_active_backend
+    """All results of `stream_jobs`."""
+    results = []
+    with closing(stream_jobs(job, items, message)) as stream:
+        for step in stream:
+            if isinstance(step, Progress):
+                yield step
+            else:
+                results.append(step)
+    return results
 
-    items, results = list(items), list[R]()
-    if not isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend):
-        return list(map_jobs(partial(_finished, job), items))
+
+def _on_threads(
+    job: Callable[[T], Steps[R]], items: list[T], message: str
+) -> Generator[R | Progress, None, None]:
     cancelled = threading.Event()
 
     def watch(_: object) -> None:
         if cancelled.is_set():
             raise CancelledError
 
-    with one_blas_thread(), ThreadPoolExecutor(core_count(), _POOL) as pool:
+    with one_blas_thread():
+        pool = ThreadPoolExecutor(core_count(), _POOL)
         try:
-            if _in_pool() or len(items) == 1:
-                for item in items:
-                    results.append((yield from job(item)))
-                return results
-            futures = [pool.submit(finish, job(item), watch) for item in items]
-            while waiting := wait(futures, 0.03).not_done:
-                yield Progress(message, 1 - len(waiting) / len(futures))
-            return [future.result() for future in futures]
+            pending = deque(pool.submit(_work, job, item, watch) for item in items)
+            while pending:
+                yield Progress(message, 1 - len(pending) / len(items))
+                if wait([pending[0]], PATIENCE).done:
+                    yield pending.popleft().result()
         finally:
             cancelled.set()
+            pool.shutdown(cancel_futures=True)
 
 
-def _finished(job: Callable[[T], Steps[R]], item: T) -> R:
-    with one_blas_thread():
-        return finish(job(item))
+def _work(job: Callable[[T], Steps[R]], item: T, watch: Callable[[object], object] = id) -> R:
+    _worker.busy = True
+    try:
+        with one_blas_thread():
+            return finish(job(item), watch)
+    finally:
+        _worker.busy = False
 
 
-def _in_pool() -> bool:
-    return threading.current_thread().name.startswith(_POOL)
+def _progress(message: str, fraction: float, _step: object) -> Progress:
+    return Progress(message, fraction)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 Steps = Generator[object, None, T]
@@ -22,3 +22,14 @@ def finish(steps: Steps[T], watch: Callable[[object], object] = id) -> T:
         except StopIteration as end:
             return end.value
         watch(step)
+
+
+def relay(steps: Steps[T], change: Callable[[Any], object]) -> Steps[T]:
+    """The same work, with each of its steps changed."""
+    try:
+        while True:
+            yield change(next(steps))
+    except StopIteration as end:
+        return end.value
+    finally:
+        steps.close()

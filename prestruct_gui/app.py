@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from prestruct_core.kernel_cache import ensure_kernel_cache
 from prestruct_core.project.guide import EXAMPLES
 from prestruct_gui import system
 
@@ -35,6 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def open_window() -> "MainWindow":
     """Qt is imported only after `start_qt`, which explains a failure."""
+    ensure_kernel_cache()
     system.start_qt()
 
     from prestruct_gui.housekeeping import keep_house

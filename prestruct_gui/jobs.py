@@ -129,6 +129,7 @@ class Runner(QObject):
         super().__init__(parent)
         self.job: Job | None = None
         self.progress = Progress("")
+        self._message = ""
         self._done: Callable[[Any], object] = id
 
     @property
@@ -148,6 +149,7 @@ class Runner(QObject):
         if self.job:
             self.job.cancel()
         self.job, self._done, self.progress = Job(steps), done, Progress(message)
+        self._message = message
         self.job.advanced.connect(self._advance)
         self.job.succeeded.connect(self._succeed)
         self.job.failed.connect(self._fail)
@@ -166,12 +168,12 @@ class Runner(QObject):
     def _advance(self, steps: list[object]) -> None:
         if not self._is_current():
             return
-        if self.progress.message:
+        if self._message:
             for step in steps:
                 if isinstance(step, Progress):
                     self.progress = step
-                elif (fraction := getattr(step, "fraction", None)) is not None:
-                    self.progress = Progress(self.progress.message, fraction)
+                else:
+                    self.progress = Progress(self._message, getattr(step, "fraction", self.progress.fraction))
             self.state_changed.emit()
         if snapshots := [step for step in steps if not isinstance(step, Progress)]:
             self.advanced.emit(snapshots)

@@ -199,6 +199,8 @@ class MainWindow(QMainWindow):
 
 
 def _warm_up() -> Steps[None]:
+    kernels = work.warm_up()
+    yield next(kernels)  # this starts a first run's compiler, which then works while the pages load
     yield from import_pages()
-    yield from work.warm_up()
+    yield from kernels
     yield from import_pages(PAGES)

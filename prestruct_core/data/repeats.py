@@ -1,6 +1,6 @@
 """Which rows are repeats of each other, and so must stay on one side of any split."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -42,12 +42,14 @@ def repeat_groups(table: pd.DataFrame, columns: Iterable[Column], *, whole_rows:
     """
     used = [column for column in columns if column.role in ("input", "output")]
     outputs = names_with_role(used, "output")
-    inputs = [column for column in used if column.role == "input" and not _counts_rows(table[column.name])]
-    if not inputs:
+
+    def telling_inputs() -> Iterator[Column]:
+        """Lazily: a few columns are usually enough to tell all rows apart."""
+        return (column for column in used if column.role == "input" and not _counts_rows(table[column.name]))
+
+    by_inputs = row_groups(table, (column.name for column in telling_inputs()))
+    if by_inputs.max() == len(table) - 1 or not (inputs := list(telling_inputs())):
         return np.arange(len(table))
-    by_inputs = row_groups(table, (column.name for column in inputs))
-    if by_inputs.max() == len(table) - 1:
-        return by_inputs
     by_outputs = row_groups(table, outputs)
     by_row = pd.factorize(by_inputs * len(table) + by_outputs)[0]
     room = _combinations(table, inputs)

@@ -37,7 +37,8 @@ def describe_columns(
     if weights in outputs:
         raise UserError(f"“{weights}” cannot be both an output and the rows' weights.")
     roles: dict[str | None, Role] = dict.fromkeys(ignored, "ignored")
-    roles.update({weights: "weight", **dict.fromkeys(outputs, "output")})
+    roles[weights] = "weight"
+    roles.update(dict.fromkeys(outputs, "output"))
     return tuple(describe_column(name, cells, roles.get(name)) for name, cells in table.items())
 
 
@@ -58,6 +59,8 @@ def with_role(column: Column, table: pd.DataFrame, role: Role) -> Column:
         cells = table[column.name]
         if column.kind == describe_column(column.name, cells, column.role).kind:
             return describe_column(column.name, cells, role)
+    if column.reason.startswith("Identifier"):  # as labels, its numbers would all be pooled into one
+        column = replace(column, kind=stored_kind(table[column.name]))
     return replace(column, role=role, reason="")
 
 
@@ -105,8 +108,8 @@ def check_classes(table: pd.DataFrame, columns: Iterable[Column]) -> None:
             classes = table[column.name].nunique()
             if classes > MAX_CLASSES:
                 raise UserError(
-                    f"The output “{column.name}” has {classes:,} different labels; the limit is {MAX_CLASSES}. "
-                    "Choose another output, or treat this one as a number."
+                    f"The output “{column.name}” has {classes:,} different labels; "
+                    f"the limit is {MAX_CLASSES}. Choose another output, or treat this one as a number."
                 )
 
 
@@ -150,7 +153,11 @@ def _names_things(words: str, cells: pd.Series, role: Role | None) -> bool:
     """Whether a column's numbers are classes or identifiers rather than amounts."""
     if role == "output":
         most = FEW_LABELS if _CLASS.fullmatch(words) else 2
-        return cells.iloc[:GLANCE].nunique() <= most and 2 <= cells.nunique() <= most and _is_whole(cells)
+        return (
+            len(pd.unique(cells.array[:GLANCE])) <= most + 1
+            and 2 <= cells.nunique() <= most
+            and _is_whole(cells)
+        )
     if _IDENTIFIER.fullmatch(words):
         return _is_whole(cells)
     return bool(_COUNTER.fullmatch(words)) and is_counter(np.sort(as_numbers(cells)))

@@ -17,7 +17,7 @@ from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Sugg
 from prestruct_core.information.conditional import ConditionalTest, conditional_steps
 from prestruct_core.information.significance import corrected_tail
 from prestruct_core.information.transmission import USUAL_ORDER, scan
-from prestruct_core.steps import Progress, Steps
+from prestruct_core.steps import Progress, Steps, relay
 from prestruct_core.structure.structure import Link, Structure
 
 MAX_MOVES, MAX_PATH_LINKS = 40, 60_000  # a walk that would exceed both takes several links in a step
@@ -123,20 +123,10 @@ def _test(
     shuffles, enough = 20 if limit < 1e-3 else 200, min(math.ceil(1 / limit), MAX_PERMUTATIONS)
     while True:
         steps = conditional_steps(binned, *link, given, permutations=shuffles - 1, seed=seed)
-        test = yield from _reporting(progress, steps)
+        test = yield from relay(steps, lambda _: progress)  # the walk's, or the bar would jump about
         if test.p_value * shuffles > 4.5 or shuffles >= enough:
             return test
         shuffles = min(shuffles * 10, enough)
-
-
-def _reporting(progress: Progress, steps: Steps[ConditionalTest]) -> Steps[ConditionalTest]:
-    """A test's own progress would make the walk's bar jump back and forth."""
-    try:
-        while True:
-            next(steps)
-            yield progress
-    except StopIteration as end:
-        return end.value
 
 
 def _batch_sentence(tested: int, saved: list[Link]) -> str:

@@ -6,10 +6,10 @@ import numpy as np
 
 from prestruct_core.data.examples import Recipe, generate, truth
 from prestruct_core.experiments.results import Decomposition
-from prestruct_core.experiments.workers import run_all
 from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.plan import Plan
 from prestruct_core.network.training import train
+from prestruct_core.parallel import stream_jobs
 from prestruct_core.steps import Progress, Steps
 
 
@@ -88,13 +88,15 @@ def decompose(refit: Refit, runs: int, rows: str) -> Steps[Decomposition]:
         known = None if noise is None else noise / spread
         return Decomposition(structures, weights, bias / spread, variance / spread, known, n, runs, rows)
 
-    for predicted in run_all(refit, range(runs * count)):
-        if predicted is not None:
-            sums[done % count] += predicted - ideal
-            squares[done % count] += by_output((predicted - ideal) ** 2)
-            done += 1
-        whole = predicted is not None and done % count == 0 and done > count
-        yield so_far() if whole else Progress("Training on other rows", done / runs / count)
+    for predicted in stream_jobs(refit, range(runs * count), "Training on other rows"):
+        if isinstance(predicted, Progress):
+            yield predicted
+            continue
+        sums[done % count] += predicted - ideal
+        squares[done % count] += by_output((predicted - ideal) ** 2)
+        done += 1
+        if done % count == 0 and done > count:
+            yield so_far()
     return so_far()
 
 

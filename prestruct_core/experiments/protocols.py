@@ -72,12 +72,14 @@ def run_once(
     checkpoints: np.ndarray,
     rng: np.random.Generator,
 ) -> Steps[Run]:
-    """A run that reaches the threshold keeps its errors from the next checkpoint on."""
+    """With a threshold, the training error is that of the best batch so far, which is what the threshold
+    judges; and a run that reaches it keeps its errors from the next checkpoint on.
+    """
     layout = rewire(contender.layout, rng) if contender.rewired else contender.layout
     heads, batch = [(1, protocol.loss)] * sample.units, protocol.batch_size(len(sample.train))
     rows = sample.train[np.sort(rng.permutation(len(sample.train))[: len(sample.train) // batch * batch])]
     engine = Engine(layout, heads, batch, contender.penalty)
-    free = protocol.biases | _is_weight(layout)
+    free = protocol.biases | layout.is_weight
     parameters = rng.uniform(-START, START, layout.n_parameters) * free
     if protocol.rule == "lbfgs":
         course, batch = _by_lbfgs(engine, parameters, rows, checkpoints), len(rows)
@@ -89,16 +91,20 @@ def run_once(
         (side, np.arange(len(side)), _error_shares(protocol, sample, side)) for side in (rows, sample.test)
     ]
     limit = -1.0 if protocol.threshold is None else sample.units * protocol.threshold**2 / 2
-    curves, filled, batches, reached = np.full((3, len(checkpoints)), np.nan), 0, 0, np.inf
+    curves, filled = np.full((3, len(checkpoints)), np.nan), 0
+    batches, lowest, reached = 0, np.inf, np.inf
     for passes, losses, parameters in course:
         if not np.isfinite(parameters).all():
             break
-        if reached == np.inf and losses.min(initial=np.inf) <= limit:
+        lowest = losses.min(initial=lowest)
+        if reached == np.inf and lowest <= limit:
             reached = (batches + int(np.argmax(losses <= limit)) + 1) * batch
         batches += len(losses)
         while filled < len(checkpoints) and passes >= checkpoints[filled]:
             for curve, (side, order, shares) in zip(curves, sides, strict=False):
                 curve[filled] = engine.losses(parameters, side, order) @ shares
+            if protocol.threshold:
+                curves[0, filled] = 2 * lowest / sample.units
             if layout.activation == "potts":
                 curves[2, filled] = max(engine.information_nats(parameters, rows), 0) / np.log(2)
             filled += 1
@@ -122,13 +128,6 @@ def _error_shares(protocol: Protocol, sample: Sample, rows: np.ndarray) -> np.nd
     """What turns each output's summed loss into its part of the mean squared error, or of the arv."""
     whole = sample.units if protocol.measure == "rms" else max(sample.variances(rows).sum(), 1e-12)
     return 2 / sample.cases(rows) / whole
-
-
-def _is_weight(layout: Layout) -> np.ndarray:
-    chosen = np.zeros(layout.n_parameters, bool)
-    for patch in layout.patches:
-        chosen[patch.weights] = True
-    return chosen
 
 
 def _steady(rule: Adam | DeltaBarDelta, layout: Layout) -> Adam | DeltaBarDelta:

@@ -9,7 +9,7 @@ from prestruct_core.experiments.protocols import Protocol, Run, guess_error, run
 from prestruct_core.experiments.results import Repeats, Series
 from prestruct_core.experiments.samples import Source, scaled
 from prestruct_core.experiments.setup import Setup
-from prestruct_core.experiments.workers import run_all
+from prestruct_core.parallel import stream_jobs
 from prestruct_core.steps import Progress, Steps
 
 
@@ -42,21 +42,13 @@ class Trial:
         return Round(tuple(runs), (train, test))
 
 
-def play(trial: Trial, runs: int, message: str) -> Steps[list[Round]]:
-    rounds: list[Round] = []
-    for result in run_all(trial, range(runs)):
-        rounds += [result] if result else []
-        yield Progress(message, len(rounds) / runs)
-    return rounds
-
-
 def repeat(trial: Trial, setup: Setup, validation: tuple[float, ...] = ()) -> Steps[Repeats]:
     """Yields the `Repeats` so far after each run."""
     assert setup.runs
     rounds: list[Round] = []
-    for result in run_all(trial, range(setup.runs)):
-        if result is None:
-            yield Progress("Repeating the runs", len(rounds) / setup.runs)
+    for result in stream_jobs(trial, range(setup.runs), "Repeating the runs"):
+        if isinstance(result, Progress):
+            yield result
         else:
             rounds.append(result)
             yield collect(trial, setup, rounds, validation)

@@ -11,18 +11,18 @@ from prestruct_core.discovery.paper_rule import walk_down
 from prestruct_core.errors import UserError
 from prestruct_core.experiments.contenders import prestructured_and_rivals
 from prestruct_core.experiments.protocols import CHAMBLESS, REPORTED_EPOCH
-from prestruct_core.experiments.repeats import Trial, collect, play
+from prestruct_core.experiments.repeats import Trial, collect
 from prestruct_core.experiments.results import Repeats
 from prestruct_core.experiments.samples import HALF_RANGE, TEST_ROWS, Fresh, fresh_rows
 from prestruct_core.experiments.setup import PAPER, Setup
 from prestruct_core.experiments.statistics import difference, final_values, missed
 from prestruct_core.experiments.studies import study
 from prestruct_core.experiments.summary import ALPHA, p_text
-from prestruct_core.experiments.workers import relay
 from prestruct_core.information.transmission import scan
 from prestruct_core.network.engine import Engine
 from prestruct_core.network.layout import Layout
-from prestruct_core.steps import Progress, Steps
+from prestruct_core.parallel import run_jobs
+from prestruct_core.steps import Progress, Steps, relay
 from prestruct_core.structure.lattice import general_lattice
 from prestruct_core.structure.structure import Structure
 
@@ -148,7 +148,7 @@ def _accuracy(seed: int) -> Steps[Findings]:
     assert setup.units and setup.runs
     contenders = prestructured_and_rivals(STRUCTURE, source.encoding, setup.units, controls=False)
     trial = Trial(CHAMBLESS, contenders, source, source.train_rows, (seed, 1))
-    rounds = yield from play(trial, setup.runs, "")
+    rounds = yield from run_jobs(trial, range(setup.runs), "")
     edbd = collect(trial, setup, rounds).series
     lbfgs = yield from study(Setup("error", 10, optimiser="lbfgs", controls=False), source, STRUCTURE, seed)
     claims, figures = [], {}

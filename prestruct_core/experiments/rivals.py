@@ -6,7 +6,6 @@ from itertools import islice
 import pandas as pd
 
 from prestruct_core.discovery.describe import formula
-from prestruct_core.structure.editing import describe_change
 from prestruct_core.structure.structure import Structure
 
 REFITS = 10  # of each structure, unless the user asks for another number
@@ -29,7 +28,7 @@ def structure_names(
     structures: Sequence[Structure], chosen: Structure | None, suggested: Structure | None
 ) -> dict[Structure, str]:
     """Short names, by how each structure stands to the chosen one."""
-    known = {_additive(chosen): "Chosen, no interactions"} if chosen else {}
+    known = {_additive(chosen): "No interactions"} if chosen else {}
     dense = Structure.dense(structures[0].inputs, structures[0].outputs)
     known[dense] = "Dense"
     for structure, name in ((suggested, "Suggested"), (chosen, "Chosen")):
@@ -37,8 +36,11 @@ def structure_names(
             known[structure] = f"{name} (dense)" if structure == dense else name
     names = {}
     for structure in structures:
-        near = chosen and len(chosen.links ^ structure.links) == 1
-        change = f"Chosen {describe_change(chosen, structure)}" if chosen and near else ""
+        change = ""
+        if chosen and len(links := chosen.links ^ structure.links) == 1:
+            ((name, output),) = links
+            change = f"{'Without' if links <= chosen.links else 'With'} {name}"
+            change += f" → {output}" if len(chosen.outputs) > 1 else ""
         names[structure] = known.get(structure) or change or formula(structure)
     return names
 

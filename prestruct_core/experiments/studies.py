@@ -7,13 +7,14 @@ import numpy as np
 from prestruct_core.errors import UserError
 from prestruct_core.experiments.contenders import Contender, layout_of, prestructured_and_rivals
 from prestruct_core.experiments.protocols import CHAMBLESS, DECO, RULES
-from prestruct_core.experiments.repeats import Trial, collect, play, repeat
+from prestruct_core.experiments.repeats import Trial, collect, repeat
 from prestruct_core.experiments.results import Repeats
 from prestruct_core.experiments.samples import Fixed, Fresh
 from prestruct_core.experiments.setup import NEED_STRUCTURE, PAPER, Setup
 from prestruct_core.experiments.statistics import final_values
 from prestruct_core.network.layout import Layout
 from prestruct_core.network.trials import PENALTIES
+from prestruct_core.parallel import run_jobs
 from prestruct_core.steps import Steps
 from prestruct_core.structure.structure import Structure
 
@@ -56,7 +57,7 @@ def _fair_threshold(trial: Trial, seed: int) -> Steps[float]:
     What can be learned is taken from the dense network's training error, in runs that are not counted.
     """
     pilot = replace(trial, contenders=trial.contenders[1:2], seed=(seed, 2))
-    rounds = yield from play(pilot, 2, "Looking for a threshold within reach")
+    rounds = yield from run_jobs(pilot, range(2), "Looking for a threshold within reach")
     guess = max(each.guesses[0] for each in rounds)
     floor = float(np.fmin(guess, np.fmin.reduce([each.runs[0].train[-1] for each in rounds])))
     if (usual := PAPER["time"].threshold) and 1.1 * floor < usual < guess / 2:
@@ -94,5 +95,6 @@ def _cross_validate(trial: Trial, source: Fresh | Fixed, layout: Layout) -> Step
     count, seed = 5 if source.train_rows <= SMALL else 3, (*trial.seed, 4)
     folds = source.folds(count, np.random.default_rng(seed))
     trial = replace(trial, contenders=_swept(layout), source=folds, seed=seed)
-    result = collect(trial, Setup("sweep"), (yield from play(trial, count, "Choosing λ by cross-validation")))
+    rounds = yield from run_jobs(trial, range(count), "Choosing λ by cross-validation")
+    result = collect(trial, Setup("sweep"), rounds)
     return tuple(float(values.mean()) for values in final_values(result))

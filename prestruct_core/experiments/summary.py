@@ -101,11 +101,11 @@ def _on_prestructuring(result: Repeats, table: pd.DataFrame) -> str:
     beaten = (table.p_value < ALPHA) & (table.difference > 0)
     small, masks = "a dense network of its size", "random masks"
     if beaten[2] and beaten[3]:
-        return f"{text} It beats {small} and {masks}: at that size, the structure matters."
+        return f"{text} It beats both {small} and {masks}."
     if beaten[2] or beaten[3]:
         won, open_ = (small, masks) if beaten[2] else (masks, small)
         return f"{text} It beats {won}, but not clearly {open_}."
-    return f"{text} It does not clearly beat {small} or {masks}, so it shows no gain."
+    return f"{text} It does not clearly beat {small} or {masks}."
 
 
 def _on_potts(result: Repeats, table: pd.DataFrame, test: np.ndarray) -> str:

@@ -54,6 +54,8 @@ def conditional_steps(
     counts = np.bincount(cells, None if binned.weights is None else binned.weights[rows])
     strata, x, y = strata[example], x[example], y[example]
 
+    yield Progress(message, 0)
+
     def margins(counts: np.ndarray) -> tuple[float, tuple[np.ndarray, ...]]:
         """The part of n ln2 T that no shuffle changes; and each stratum's totals by input and by output."""
         fixed, totals = _sum_n_log_n(np.bincount(strata, counts)), []

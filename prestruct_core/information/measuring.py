@@ -18,7 +18,7 @@ from prestruct_core.steps import Progress, Steps
 # Work is reckoned in visits to a row, about a nanosecond each.
 _TASK_WORK = 2e7
 _THREAD_WORK = 2e6  # less than this is not worth starting threads for
-_SORT_WORK, _WORD_WORK, _CELL_WORK = 5, 0.25, 4
+_WORD_WORK, _CELL_WORK = 0.25, 4
 _MOST_PACKED_STATES = 16
 
 Task = Callable[[], tuple[np.ndarray, np.ndarray]]  # which sets, and their sums
@@ -40,6 +40,16 @@ class Measured:
     bits: np.ndarray
     chance_bits: np.ndarray  # the mean transmission if the output were shuffled
     df: np.ndarray
+
+    @property
+    def excess_bits(self) -> np.ndarray:
+        return self.bits - self.chance_bits
+
+    @staticmethod
+    def join(parts: list["Measured"]) -> "Measured":
+        return Measured(
+            *map(np.concatenate, zip(*((p.bits, p.chance_bits, p.df) for p in parts), strict=True))
+        )
 
     def take(self, places: np.ndarray) -> "Measured":
         return Measured(self.bits[places], self.chance_bits[places], self.df[places])
@@ -65,14 +75,19 @@ class Meter:
         self.entropy_bits = entropy_bits(counts)
         self.statistic_per_bit = 2 * np.log(2) * self.total
 
-    def measure(self, sets: np.ndarray, message: str = "Counting") -> Steps[Measured]:
-        """`sets` is shaped (sets, order). Neighbours that begin with the same inputs share their work."""
+    def measure(
+        self, sets: np.ndarray, message: str = "Counting", start: float = 0, share: float = 1
+    ) -> Steps[Measured]:
+        """`sets` is shaped (sets, order). Neighbours that begin with the same inputs share their work.
+
+        Progress runs from `start`, over this `share` of the whole.
+        """
         sums, done = np.empty((len(sets), 2)), 0
         busy = len(sets) * self.work_per_set(sets[0]) > _THREAD_WORK
         for places, values in (map_threads if busy else map)(lambda task: task(), self._tasks(sets)):
             sums[places] = values
             done += len(places)
-            yield Progress(message, done / len(sets))
+            yield Progress(message, start + share * done / len(sets))
         with np.errstate(over="ignore"):
             df = (self._states[sets].prod(axis=1, dtype=float) - 1) * (self.output_states - 1)
         bits = np.clip(self.entropy_bits + 2 * sums[:, 0] / self.statistic_per_bit, 0, self.entropy_bits)
@@ -128,18 +143,23 @@ class Meter:
 
     def _walking_tasks(self, shared: np.ndarray, ends: np.ndarray, places: np.ndarray) -> Iterator[Task]:
         shared_order = self._sorted_by(shared, self._rows, self._blank)
+        shared_runs = self._states[shared].prod(dtype=float) * self.output_states
 
-        def walk(part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            rows, state = self._sorted_by(ends[part[0], :-1], *shared_order)
-            runs = counting.find_runs(rows, state, self._output)
-            sums = counting.count_columns(
-                self._codes, self._states, self._weights, rows, *runs, ends[part, -1], self._chance
-            )
-            return places[part], sums
+        def runs_of(beginning: np.ndarray) -> tuple[np.ndarray, ...]:
+            rows, state = self._sorted_by(beginning, *shared_order)
+            return rows, *counting.find_runs(rows, state, self._output)
+
+        def walk(part: np.ndarray, runs: tuple[np.ndarray, ...] | None) -> tuple[np.ndarray, np.ndarray]:
+            runs = runs or runs_of(ends[part[0], :-1])
+            tables = self._codes, self._states, self._weights
+            return places[part], counting.count_columns(*tables, *runs, ends[part, -1], self._chance)
 
         for group in _alike(ends[:, :-1], np.arange(len(ends))):
-            for part in _parts(len(group), len(self._rows), least=4 * _SORT_WORK):
-                yield partial(walk, group[part])
+            beginning, last = ends[group[0], :-1], ends[group[0], -1]
+            work = self._walking_work(shared_runs * self._states[beginning].prod(), self._states[last])
+            parts = _parts(len(group), work)
+            runs = runs_of(beginning) if len(parts) > 1 else None  # sort once, if tasks share the order
+            yield from (partial(walk, group[part], runs) for part in parts)
 
     def _packed_tasks(self, shared: np.ndarray, pairs: np.ndarray, places: np.ndarray) -> Iterator[Task]:
         """One task where that is short. Else the columns are packed here, and the pairs shared out."""
@@ -179,6 +199,6 @@ def _alike(beginnings: np.ndarray, places: np.ndarray) -> Iterator[np.ndarray]:
     return (places[start:end] for start, end in pairwise([0, *cuts.tolist(), len(places)]))
 
 
-def _parts(count: int, work_each: float, least: int = 1) -> list[slice]:
-    size = max(least, int(_TASK_WORK / work_each))
+def _parts(count: int, work_each: float) -> list[slice]:
+    size = max(1, int(_TASK_WORK / work_each))
     return [slice(start, start + size) for start in range(0, count, size)]

@@ -12,7 +12,7 @@ import pandas as pd
 from prestruct_core.data.binning import Binned
 from prestruct_core.data.columns import names_with_role
 from prestruct_core.errors import UserError
-from prestruct_core.information.input_sets import Sweep, sweep_orders
+from prestruct_core.information.input_sets import Budget, sweep_orders
 from prestruct_core.information.measuring import Measured, Meter
 from prestruct_core.information.sample import Names, choose_columns, take_sample
 from prestruct_core.information.significance import ROWS_PER_CELL, corrected_tail
@@ -22,7 +22,6 @@ MAX_RESULTS = 5_000_000  # input sets times outputs, in an exhaustive scan
 USUAL_ORDER = 3
 _SCAN_WORK = 4e9  # a few seconds of one core
 _SCAN_RESULTS = 60_000  # kept beside the single inputs
-_LEADING_INPUTS = 30  # their pairs are all kept, so that a heatmap of them has no holes
 
 
 def transmission(
@@ -89,7 +88,7 @@ def transmission_steps(
         raise UserError("The table has no column left that could be an input.")
     columns = tuple(replace(c, role="input") if c.name in constants else c for c in columns)
     sample = yield from take_sample(table, columns, bins, binning)
-    result = yield from _tabulate(sample.binned, varying, outputs, order, math.inf)
+    result = yield from _tabulate(sample.binned, varying, outputs, order, Budget())
     if constants:
         zeros = [measure_sets(sample.binned, [(name,) for name in constants], output) for output in outputs]
         result = pd.concat([result, *zeros] if varying else zeros, ignore_index=True)
@@ -103,7 +102,9 @@ def scan(
     binned: Binned, inputs: Sequence[str], outputs: Sequence[str], max_order: int
 ) -> Steps[pd.DataFrame]:
     """As `transmission`, but in seconds on any table. `attrs["coverage"]` says what that left out."""
-    return (yield from _tabulate(binned, inputs, outputs, max_order, _SCAN_WORK))
+    shares = max(len(outputs), 1)
+    budget = Budget(_SCAN_WORK / shares, _SCAN_RESULTS // (shares * max_order))
+    return (yield from _tabulate(binned, inputs, outputs, max_order, budget))
 
 
 def measure_sets(binned: Binned, sets: Iterable[Sequence[str]], output: str) -> pd.DataFrame:
@@ -134,33 +135,21 @@ def _checked_order(max_order: int | None, inputs: int, outputs: int) -> int:
 
 
 def _tabulate(
-    binned: Binned, inputs: Sequence[str], outputs: Sequence[str], max_order: int, budget: float
+    binned: Binned, inputs: Sequence[str], outputs: Sequence[str], max_order: int, budget: Budget
 ) -> Steps[pd.DataFrame]:
     positions = [binned.index[name] for name in inputs]
     parts, covered, dropped = [], {}, False
     for number, output in enumerate(outputs if inputs else ()):
         meter = Meter(binned, binned.index[output])
         message = f"Measuring {output} ({number + 1} of {len(outputs)})" if len(outputs) > 1 else "Measuring"
-        sweeps = yield from sweep_orders(meter, positions, max_order, budget / len(outputs), message)
+        sweeps = yield from sweep_orders(meter, positions, max_order, budget, message)
         for order, sweep in enumerate(sweeps, 1):
-            sets, measured = sweep.sets, sweep.measured
-            room = _SCAN_RESULTS // (len(outputs) * len(sweeps))
-            if order > 1 and budget < math.inf and len(sets) > room:
-                kept = _strongest(sweep, room)
-                sets, measured, dropped = sets[kept], measured.take(kept), True
-            covered[order] = min(len(sweep.among), covered.get(order, len(inputs)))
-            parts.append(_columns(binned, meter, sets, measured, output))
+            dropped |= len(sweep.sets) < math.comb(sweep.among, order)
+            covered[order] = min(sweep.among, covered.get(order, len(inputs)))
+            parts.append(_columns(binned, meter, sweep.sets, sweep.measured, output))
     result = _frame(parts)
     result.attrs["coverage"] = _coverage(covered, len(inputs), dropped)
     return result
-
-
-def _strongest(sweep: Sweep, room: int) -> np.ndarray:
-    excess = sweep.measured.bits - sweep.measured.chance_bits
-    kept = np.argpartition(-excess, room)[:room]
-    if sweep.sets.shape[1] == 2:
-        kept = np.append(kept, np.flatnonzero(np.isin(sweep.sets, sweep.among[:_LEADING_INPUTS]).all(axis=1)))
-    return np.unique(kept)
 
 
 def _coverage(covered: dict[int, int], inputs: int, dropped: bool) -> str:

@@ -121,7 +121,8 @@ def _conditional(binned: Binned, number: Number, seed: int) -> Steps[Working]:
         f"T({x} : {y} | {given}) = T({given}, {x} : {y}) − T({given} : {y})",
         (
             f"= {both:.3f} − {alone:.3f} = {test.bits:.3f} bits",
-            f"With {x} shuffled: {test.chance_bits:.3f} bits, {_chance(test.p_value)}",
+            f"With {x} shuffled: {test.chance_bits:.3f} bits",
+            _chance(test.p_value),
         ),
     )
 
@@ -173,11 +174,10 @@ def _gap(project: Project, number: Number) -> Working:
         "Prestructured": project.comparison.prestructured_curve,
         "Dense": project.comparison.dense_curve,
     }
-    lines = [
-        f"{name}: {end.test_error:.1%} − {end.train_error:.1%} = {end.test_error - end.train_error:.1%}"
-        for name, curve in curves.items()
-        for end in curve[-1:]
-    ]
+    lines = []
+    for name, curve in curves.items():
+        held_out, training = round(curve[-1].test_error, 3), round(curve[-1].train_error, 3)
+        lines.append(f"{name}: {held_out:.1%} − {training:.1%} = {held_out - training:.1%}")
     return Working(
         "Gap = held-out error − training error", (*lines, "100% is the error of always guessing the mean.")
     )

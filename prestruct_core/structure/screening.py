@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from prestruct_core.information.input_sets import Sweep, sweep_orders
+from prestruct_core.information.input_sets import Budget, Sweep, sweep_orders
 from prestruct_core.steps import Steps
 from prestruct_core.structure.components import mask_of
 from prestruct_core.structure.system import System
 
 _WORK = 2e10  # for all outputs: some 15 seconds of one core
-_KEPT = 8
+_CANDIDATES, _KEPT = 50_000, 8
 
 
 def screen(system: System, output: int | None, penalty: float) -> Steps[tuple[list[int], str]]:
@@ -21,12 +21,12 @@ def screen(system: System, output: int | None, penalty: float) -> Steps[tuple[li
     turns = [(last, last) for last in range(2, count)] if output is None else [(output, count)]
     found, left_out = [], False
     for target, inputs in turns:
-        budget = _WORK / max(len(turns), len(system.outputs))
+        budget = Budget(_WORK / max(len(turns), len(system.outputs)), _CANDIDATES, beyond_singles=True)
         meter = system.meter(target)
         sweeps = yield from sweep_orders(
             meter, range(inputs), 2 if output is None else 3, budget, "Screening"
         )
-        left_out |= len(sweeps[-1].among) < inputs
+        left_out |= sweeps[-1].among < inputs
         values = [s.measured.bits * system.statistic_per_bit - penalty * s.measured.df for s in sweeps]
         for order in range(1, len(sweeps)):
             synergy = values[order] - _apart(sweeps, values, order)

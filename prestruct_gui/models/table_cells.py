@@ -37,6 +37,12 @@ def ordered_rows(
     return cells.sort_values(ascending=rising, kind="stable").index.to_numpy()
 
 
+def elide_mode(columns: Sequence[Column]) -> Qt.TextElideMode:
+    """Long names lose their ends, unless that is where they differ."""
+    alike = len({column.name[:14] for column in columns}) < len(columns)
+    return Qt.TextElideMode.ElideMiddle if alike else Qt.TextElideMode.ElideRight
+
+
 class CellsModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -85,7 +91,7 @@ class CellsModel(QAbstractTableModel):
                 ""
                 if value != value
                 else f"{value:.2f}".removesuffix(".00")
-                if 1e4 <= abs(value) < 1e15
+                if 1e4 <= abs(float(value)) < 1e15
                 else f"{value:.6g}"
             )
         return "" if pd.isna(value) is True else str(value).removesuffix(" 00:00:00")[:MAX_CHARACTERS]

@@ -20,15 +20,17 @@ _saving = threading.Lock()  # an earlier save must not end after a later one
 
 
 def run_stage(name: str, project: Project) -> Steps[Project]:
-    from prestruct_core.project import stages
+    from prestruct_core.project import stages, warming
 
+    if name != "analyse":
+        yield from warming.wait_for_network()
     return (yield from getattr(stages, name)(project))
 
 
 def warm_up() -> Steps[None]:
-    from prestruct_core.project import stages
+    from prestruct_core.project import warming
 
-    yield from stages.warm_up()
+    yield from warming.warm_up()
 
 
 def read(source: Path | str) -> Steps[Reading]:

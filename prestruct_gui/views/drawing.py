@@ -98,4 +98,4 @@ def _embedded(picture: QImage | None) -> str:
         return ""
     buffer = QBuffer()
     picture.save(buffer, "PNG")  # type: ignore[call-overload]
-    return f'<img src="data:image/png;base64,{bytes(buffer.data().toBase64().data()).decode()}">'
+    return f'<p><img src="data:image/png;base64,{bytes(buffer.data().toBase64().data()).decode()}"></p>'

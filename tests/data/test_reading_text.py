@@ -30,6 +30,9 @@ SAME = {
     "old mac line ends": TEXT.replace("\n", "\r"),
     "no last line end": TEXT.strip(),
     "tabs": TEXT.replace(",", "\t"),
+    "markdown": "".join(
+        f"| {line.replace(',', ' | ')} |\n" for line in (NAMES + ":--,---:,-----\n" + ROWS).split()
+    ),
     "bars": TEXT.replace(",", "|"),
     "blank after separator": TEXT.replace(",", ", "),
     "blank before quote": TEXT.replace(",1200", ', "1,200"'),

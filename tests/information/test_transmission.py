@@ -7,6 +7,7 @@ from sklearn.metrics import mutual_info_score
 from prestruct_core import UserError, finish, transmission
 from prestruct_core.data.binning import bin_table
 from prestruct_core.data.roles import describe_columns
+from prestruct_core.information import input_sets
 from prestruct_core.information import transmission as module
 from prestruct_core.information.significance import chi_square_tail
 from prestruct_core.information.tables import count_table
@@ -156,6 +157,7 @@ def test_bad_requests_name_their_cause(options, message):
 def test_a_scan_over_budget_keeps_what_matters_and_says_what_it_covered(monkeypatch):
     monkeypatch.setattr(module, "_SCAN_WORK", 3e6)
     monkeypatch.setattr(module, "_SCAN_RESULTS", 300)
+    monkeypatch.setattr(input_sets, "_BLOCK", 500)
     table = random_labels([2] * 60, 1000, seed=6)
     table["y"] = (table.x40 != table.x50) & (table.x55 == 1)
     result = finish(module.scan(binned_of(table, ["y"]), table.columns[:-1].tolist(), ["y"], 3))

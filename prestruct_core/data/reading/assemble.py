@@ -127,7 +127,7 @@ def _footer(columns: list[Cells], row: int, above: np.ndarray) -> str:
     amounts = [
         cells.numbers for cells, _ in filled if cells.numbers is not None and abs(cells.numbers[row]) > 0
     ]
-    # One column can add up by chance (1, 2, 3), so the row must also stand out by a cell left empty, or two sums.
+    # One column can add up by chance (1, 2, 3), so it takes two sums, or one and a cell left empty.
     if len(above) > 4 and len(amounts) >= (1 if len(filled) < len(columns) else 2):
         sums = (np.nansum(numbers[above]) for numbers in amounts)
         if all(np.isclose(total, n[row], 1e-6, 0) for total, n in zip(sums, amounts, strict=True)):
@@ -152,7 +152,8 @@ def _note_likely_gap_code(table: pd.DataFrame, found: Findings) -> Steps[None]:
                 suspects.setdefault(low, []).append(quoted(name))
     for low, names in suspects.items():
         if len(names) > 1 or set(label_text(low)) == {"-", "9"}:
-            found.notes.append(
+            found.notes.insert(
+                0,
                 f"{label_text(low)} lies far below all other values of {listed(names)}. "
-                "If it means “missing”, give it as a gap code."
+                "If it means “missing”, give it as a gap code.",
             )

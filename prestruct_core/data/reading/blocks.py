@@ -116,7 +116,7 @@ def _blocks(stream: BinaryIO, first_line: int, quote: bytes, size: int) -> Itera
 
 
 def _before_open_quote(text: bytes, end: int, mark: bytes, quote: bytes) -> int:
-    """The start of the row whose quoted cell is still open at `end`; or `end`, if a lone quote means inches."""
+    """The start of the row whose quoted cell is still open at `end`; `end`, if a lone quote means inches."""
     cut = end
     for _ in range(100):
         cut = text.rfind(mark, 0, max(cut - 1, 0)) + 1

@@ -111,7 +111,7 @@ def _aligned_columns(lines: list[str]) -> list[int]:
     )
     inked = ink.any(axis=0)
     starts, ends = (np.flatnonzero(np.diff(inked, prepend=False, append=False))[i::2] for i in (0, 1))
-    # A blank inside a name, or inside a few labels, parts nothing: the words beside it are not a column's worth.
+    # One blank parts two columns only if each side has a name and cells of its own.
     share = np.array([ink[1:, start:end].any(axis=1).mean() for start, end in zip(starts, ends, strict=True)])
     cuts = [
         int(ends[i])

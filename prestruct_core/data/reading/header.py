@@ -58,7 +58,7 @@ def find_header(head: Sequence[Line], found: Findings) -> Header:
         ):
             names = wide[start]
         elif body.has_measured_names(names):
-            message = f"Line {names.number} mixes words and measurements, so it could be the names or a row of data."
+            message = f"Line {names.number} mixes words and measurements, so it could be names or data."
             found.doubt("header_row", f"{message} Give the header row, or 0 for none.")
     else:
         names = wide[0] if start or body.names_are_values(wide[0]) else None
@@ -121,7 +121,7 @@ def is_value(cell: str) -> bool:
 
 
 def _is_word(cell: str) -> bool:
-    return cell.lower() not in NUMBER_GAPS and not is_value(cell)
+    return cell.lower() not in NUMBER_GAPS and not is_value(cell) and bool(cell.strip("-=:"))
 
 
 def _filled(line: Line) -> int:
@@ -149,7 +149,8 @@ class _Body:
         self.filled = sorted(map(_filled, self.rows))[len(self.rows) // 2]
         self.width = max(self.length, sorted(map(_extent, self.rows))[len(self.rows) // 2])
         ends = {*range(min(self.width, SEEN_COLUMNS // 2)), *range(self.width)[-SEEN_COLUMNS // 2 :]}
-        self.valued, self.worded = [], []
+        self.valued: list[int] = []  # the columns of numbers or times
+        self.worded: list[int] = []
         for column in sorted(ends):
             cells = [
                 cell for row in self.rows[:40] if (cell := _cell(row, column)).lower() not in NUMBER_GAPS
@@ -191,7 +192,7 @@ class _Body:
     def holds_units(self, line: Line) -> bool:
         cells = [_cell(line, column) for column in self.valued]
         words = [cell for cell in cells if _is_word(cell) and not re.search(r"(?<![\w^-])\d(?!/)", cell)]
-        units = len(words) > sum(map(is_value, cells)) or set(line.cells) <= {"", "-"}
+        units = len(words) > sum(map(is_value, cells)) or not "".join(line.cells).strip("-=:")
         return units and not (self.worded and self.recurs(line))
 
     def recurs(self, line: Line) -> bool:
@@ -234,7 +235,7 @@ def _is_comment(line: Line) -> bool:
 
 
 def _best_names(lines: list[Line]) -> Line:
-    """Of the lines above the data, the fullest that is not units; of equals, the first after any empty line."""
+    """The fullest line above the data that is not units; of equals, the first after any empty line."""
     breaks = [after.number for before, after in pairwise(lines) if after.number > before.number + 1]
 
     def merit(line: Line) -> tuple[int, int, bool]:

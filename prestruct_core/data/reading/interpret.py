@@ -67,7 +67,7 @@ def _as_times(name: str, column: Distinct, found: Findings) -> np.ndarray | None
         )  # nobody puts the month first with dots
         day_first = dotted or found.day_first
         if day_first is None:
-            message = f"In {quoted(name)}, {column.example(differ)} could have its day or its month first. Say which."
+            message = f"In {quoted(name)}, {column.example(differ)} could start with the day or the month."
             found.doubt("day_first", message)
     dates = by_month if day_first is False else by_day
     dates[column.counts == 0] = np.datetime64("NaT")

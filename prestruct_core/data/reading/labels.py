@@ -42,7 +42,8 @@ def respelled(name: str, column: Distinct, found: Findings) -> Distinct:
     """Male, MALE and "male." are one label, in its commonest spelling. AA and Aa, or CO and Co, are not."""
     if len(column.texts) > GLANCE:
         return column
-    texts, usual, changed = column.texts.to_pylist(), {}, []
+    texts, changed = column.texts.to_pylist(), []
+    usual: dict[str, str] = {}
     for i in np.argsort(-column.counts, kind="stable"):
         word = unicodedata.normalize("NFKC", texts[i]).removesuffix(".")
         key = word.lower()

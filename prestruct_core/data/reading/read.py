@@ -108,7 +108,7 @@ def _encoding(start: bytes) -> str:
     from charset_normalizer import CharsetMatch, from_bytes
 
     def doubt(match: CharsetMatch) -> tuple[float, ...]:
-        """Bytes are never valid UTF-8 by chance. A table has few words to judge by, so ties go by our order."""
+        """Bytes are never valid UTF-8 by chance. Tables have few words, so ties go by our order."""
         other = match.encoding != "utf_8" or match.chaos > 2
         return other, round(match.chaos, 1), -match.coherence, ENCODINGS.index(match.encoding)
 

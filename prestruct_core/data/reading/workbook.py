@@ -63,8 +63,8 @@ def _check_unpacked(path: Path) -> None:
     with zipfile.ZipFile(path) as archive:
         if (unpacked := sum(part.file_size for part in archive.infolist())) > MAX_WORKBOOK_BYTES:
             raise UserError(
-                f"The workbook unpacks to {unpacked / 1e9:.1f} GB; the limit is {MAX_WORKBOOK_BYTES / 1e9:g} GB. "
-                "Save the sheet as CSV."
+                f"The workbook unpacks to {unpacked / 1e9:.1f} GB; "
+                f"the limit is {MAX_WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV."
             )
         for name in archive.namelist():
             if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):

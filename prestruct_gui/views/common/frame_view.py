@@ -21,7 +21,7 @@ ALIGNMENT, FOREGROUND = Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.Foreg
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROLES = frozenset(role.value for role in (DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
-MEASURED_ROWS = 30
+MEASURED_CELLS = 600
 MAX_COLUMN_CHARACTERS = 40
 
 
@@ -156,10 +156,8 @@ class FrameView(QTableView):
         """From a sample of rows: `resizeColumnsToContents` is slow."""
         model, metrics = self.frame_model, self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 9)
-        rows = range(0, len(model.order), len(model.order) // MEASURED_ROWS + 1)
+        rows = range(0, len(model.order), model.frame.size // MEASURED_CELLS + 1)
         for i, name in enumerate(model.frame.columns):
-            longest = max((model.text(row, i) for row in rows), key=len, default="")
-            widths = (
-                metrics.horizontalAdvance(text[:MAX_COLUMN_CHARACTERS]) for text in (longest, str(name))
-            )
+            texts = {str(name), *(model.text(row, i) for row in rows)}
+            widths = (metrics.horizontalAdvance(text[:MAX_COLUMN_CHARACTERS]) for text in texts)
             self.setColumnWidth(i, max(widths) + self.padding)

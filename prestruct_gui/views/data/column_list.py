@@ -58,7 +58,6 @@ class ColumnList(QTableView):
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalHeader().hide()
@@ -82,7 +81,8 @@ class ColumnList(QTableView):
     @property
     def selected(self) -> list[int]:
         """Positions in the table."""
-        ranges = self.selectionModel().selection()
+        selection = self.selectionModel().selection()
+        ranges = map(selection.at, range(selection.count()))
         return [
             position for part in ranges for position in self.columns.shown[part.top() : part.bottom() + 1]
         ]
@@ -145,5 +145,6 @@ class ColumnList(QTableView):
     def _fit_cells(self) -> None:
         metrics = self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 10)
+        self.setMinimumWidth(metrics.horizontalAdvance("Input Output a column's name Row weight") + 60)
         for field, widest in ((INPUT, "Input"), (OUTPUT, "Output"), (KIND, "Row weight")):
             self.setColumnWidth(field, metrics.horizontalAdvance(widest) + 14)

@@ -28,10 +28,12 @@ class HistogramPlot(Plot):
         self.histogram: Histogram | None = None
         self.timed = False
         self.lines: list[pg.InfiniteLine] = []
+        self.captions: list[pg.TextItem] = []
         super().__init__("histogram", "Histogram", grid=False)
 
     def show_histogram(self, histogram: Histogram, column: Column) -> None:
         self.clear_items()
+        self.captions = []
         self.histogram, self.timed, self.lines = histogram, column.kind == "time", []
         self.set_labels(column.name, "Training rows")
         if histogram.centres is None or histogram.heights is None:
@@ -39,7 +41,7 @@ class HistogramPlot(Plot):
         else:
             centres, heights, width = histogram.centres, histogram.heights, histogram.width
         bars = pg.BarGraphItem(x=centres, height=heights, width=width)
-        odd = np.searchsorted(histogram.edges, centres, "right") % 2
+        odd = np.searchsorted(histogram.edges, centres, "right") % 2 | (histogram.centres is None)
         self.add_styled(
             bars, partial(_colour_bars, bars, odd, "faint" if column.role == "ignored" else "accent")
         )
@@ -52,6 +54,10 @@ class HistogramPlot(Plot):
             line.setCursor(Qt.CursorShape.SizeHorCursor)
             line.sigPositionChangeFinished.connect(self._announce)
             self.lines.append(self.add_styled(line, partial(_colour_line, line)))
+        self._place_ticks()
+
+    def restyle(self) -> None:
+        super().restyle()
         self._place_ticks()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -95,29 +101,33 @@ class HistogramPlot(Plot):
         self.edges_moved.emit(tuple(sorted(edges)))
 
     def _place_ticks(self) -> None:
-        """Labels are cut to the room that they have, and thinned out where even that is too little."""
         if self.histogram is None:
             return
-        metrics, room, ticks = self.fontMetrics(), max(self.width() - 70, 50), None
+        room, ticks = max(self.width() - 70, 50), None
+        while self.captions:
+            self.plotItem.removeItem(self.captions.pop())
         if self.histogram.centres is None:
-            states = self.histogram.states
-            step = (
-                int(len(states) * metrics.horizontalAdvance("0" * min(max(map(len, states)) + 1, 6)) / room)
-                + 1
-            )
-            each = int(step * room / (len(states) + 0.4)) - 6
-            ticks = [
-                (i, metrics.elidedText(states[i], Qt.TextElideMode.ElideRight, each))
-                for i in range(0, len(states), step)
-            ]
+            ticks = self._name_bars(self.histogram.states, room)
         elif self.timed:
-            ticks = _time_ticks(
-                *self.plotItem.viewRange()[0], max(2, room // metrics.horizontalAdvance("0" * 18))
-            )
+            count = max(2, room // self.fontMetrics().horizontalAdvance("0" * 18))
+            ticks = _time_ticks(self.plotItem.viewRange()[0], count)
         self.plotItem.getAxis("bottom").setTicks(None if ticks is None else [ticks, []])
 
+    def _name_bars(self, states: tuple[str, ...], room: int) -> list[tuple[float, str]]:
+        """Below the bars if the labels fit there; else upright on them, as many as have room."""
+        metrics, each = self.fontMetrics(), room / (len(states) + 0.4)
+        if all(metrics.horizontalAdvance(state) + 6 < each for state in states):
+            return list(enumerate(states))
+        for i in range(0, len(states), int(metrics.height() / each) + 1):
+            text = metrics.elidedText(states[i], Qt.TextElideMode.ElideRight, self.height() - 50)
+            self.captions.append(pg.TextItem(text, theme.colour("text"), anchor=(0, 0.5), angle=90))
+            self.captions[-1].setPos(i, 0)
+            self.plotItem.addItem(self.captions[-1])
+        return []
 
-def _time_ticks(first: float, last: float, count: int) -> list[tuple[float, str]]:
+
+def _time_ticks(span: list[float], count: int) -> list[tuple[float, str]]:
+    first, last = span
     days = first + (last - first) * (np.arange(count) + 0.5) / count
     per_day = 1 if last - first > 2 * count else 1_440  # whole days, or whole minutes
     return [(day, time_text(day)) for day in np.round(days * per_day) / per_day]
@@ -125,7 +135,7 @@ def _time_ticks(first: float, last: float, count: int) -> list[tuple[float, str]
 
 def _colour_bars(bars: pg.BarGraphItem, odd: np.ndarray, colour: str) -> None:
     """Neighbouring bins differ in shade."""
-    brushes = [theme.colour(colour, 0.5 if second else 0.85) for second in odd]
+    brushes = [theme.colour(colour, 0.45 if second else 0.85) for second in odd]
     bars.setOpts(brushes=brushes, pen=pg.mkPen(None))
 
 

@@ -128,7 +128,7 @@ class ImportDialog(QDialog):
             self.form.addRow(Label(title), choice)
         self.form.setRowVisible(self.choices["sheet"], False)
         self.form.setRowVisible(self.choices["encoding"], isinstance(self.source, Path))
-        tip = "The line that holds the columns' names, or 0 if none does. A double click on a line chooses it too."
+        tip = "The line that holds the columns' names, or 0 if none does. Or double-click that line."
         self.header_row = named(QSpinBox(), "import_header_row", "Header row", tip)
         self.header_row.setRange(-1, 9_999)
         self.header_row.setValue(-1 if self.options.header_row is None else self.options.header_row)

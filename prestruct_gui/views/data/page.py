@@ -12,6 +12,7 @@ from prestruct_core.errors import UserError
 from prestruct_core.project.project import Project
 from prestruct_gui.jobs import call
 from prestruct_gui.models.session import DATA, Session
+from prestruct_gui.models.table_cells import elide_mode
 from prestruct_gui.models.table_columns import ColumnsModel
 from prestruct_gui.views.common.controls import button, column, named, splitter
 from prestruct_gui.views.common.page import SessionView
@@ -75,6 +76,8 @@ class DataPage(SessionView):
             self.column_panel.position = 0
             self.columns.columns = project.columns
             self.search.clear()
+            self.column_list.setTextElideMode(elide_mode(project.columns))
+            self.column_list.setFocus()
         self.table.show_table(project.table, project.columns)
         self.columns.set_columns(project.columns, self.search.text())
         self.search.setVisible(len(project.columns) >= SEARCH_FROM)
@@ -151,9 +154,8 @@ class DataPage(SessionView):
         self.first_note.setVisible(bool(self.first_note.text()) and not self.all_notes.isChecked())
 
     def _show_column(self, position: int) -> None:
-        self.column_panel.show_column(
-            position, self.rows and self.rows.train, self.rows and self.rows.weights
-        )
+        train, weights = (self.rows.train, self.rows.weights) if self.rows else (None, None)
+        self.column_panel.show_column(position, train, weights)
         self.column_list.mark_column(position)
         self.table.mark_column(position)
 

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFormLayout, QScrollArea, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 
 from prestruct_core.data.limits import MAX_BINS
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import Choice, column, named
 from prestruct_gui.views.common.panels import Card, FoldAway
-from prestruct_gui.views.common.text import Label, tooltip
+from prestruct_gui.views.common.text import Label
 
 BINNINGS = {"Automatic": "auto", "Equal width": "uniform", "Equal counts": "quantile", "K-means": "kmeans"}
 SPLITS = {"At random": "random", "The last rows": "position", "By a column": "column"}
 _LEVELS = {"10%": 0.1, "5%": 0.05, "1%": 0.01, "0.1%": 0.001}
 _TIPS = {
-    "bins": "Numbers are cut into so many ranges to measure information. The network sees the numbers themselves.",
+    "bins": "Numbers are cut into so many ranges to measure information. The network sees them uncut.",
     "binning": "Automatic gives the bins equal counts, as far as ties allow. Equal width is the paper's.",
     "held_out": "These rows are never learned from. They show how well the network predicts new rows.",
     "split": "For rows in time order, hold out the last. For several rows of each person or batch, split by "
@@ -30,14 +30,15 @@ _TIPS = {
 
 class SettingsPanel(Card):
     def __init__(self, session: Session) -> None:
-        area = QScrollArea()
-        super().__init__("Bins and split", area)
+        body = QWidget()
+        super().__init__("Bins and split", body)
         self.session = session
         self.controls: dict[str, QSpinBox | Choice] = {}
         self.form, rare = QFormLayout(), QWidget()
         more = QFormLayout(rare)
         for form in (self.form, more):
             form.setContentsMargins(0, 0, 0, 0)
+            form.setVerticalSpacing(5)
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._add(self.form, "bins", "Bins", (2, MAX_BINS))
         self._add(self.form, "binning", "Binning", BINNINGS)
@@ -48,13 +49,7 @@ class SettingsPanel(Card):
         self._add(more, "alpha", "Significance", _LEVELS)
         self._add(more, "seed", "Seed", (0, 2**31 - 1))
         self.outcome = named(Label(kind="muted", wrap=True), "split_outcome", "")
-        content = named(QWidget(), "content", "")
-        content.setLayout(column(self.form, self.outcome, FoldAway("More", "data_settings", rare), None))
-        area.setWidget(content)
-        area.setWidgetResizable(True)
-        area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        area.setMinimumWidth(self.fontMetrics().horizontalAdvance("Inputs together 2147483647") + 50)
+        body.setLayout(column(self.form, self.outcome, FoldAway("More", "data_settings", rare), None, gap=4))
 
     def show_settings(self, new_table: bool) -> None:
         assert self.session.project
@@ -93,9 +88,8 @@ class SettingsPanel(Card):
                 control.setSuffix("% of rows")
                 control.setSingleStep(5)
             control.valueChanged.connect(partial(self._change, name))
-        label = Label(title)
-        label.setToolTip(tooltip(_TIPS[name]))
-        form.addRow(label, control)
+        control.setMinimumWidth(self.fontMetrics().horizontalAdvance("25% of rows") + 40)
+        form.addRow(Label(title, tip=_TIPS[name]), control)
         self.controls[name] = control
 
     def _change(self, name: str, value: object) -> None:

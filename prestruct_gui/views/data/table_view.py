@@ -11,7 +11,15 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QToolT
 from prestruct_core.data.columns import Column
 from prestruct_gui import theme
 from prestruct_gui.jobs import Runner, call
-from prestruct_gui.models.table_cells import KIND_NAMES, LEFT, RIGHT, ROLE_NAMES, CellsModel, ordered_rows
+from prestruct_gui.models.table_cells import (
+    KIND_NAMES,
+    LEFT,
+    RIGHT,
+    ROLE_NAMES,
+    CellsModel,
+    elide_mode,
+    ordered_rows,
+)
 from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
@@ -56,7 +64,7 @@ class _Header(QHeaderView):
             font.setPointSizeF(self.font().pointSizeF() * (1 if bold else 0.88))
             painter.setFont(font)
             painter.setPen(theme.colour(colour))
-            text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, area.width())
+            text = painter.fontMetrics().elidedText(text, self.textElideMode(), area.width())
             painter.drawText(area.translated(0, 2), RIGHT if column.kind == "continuous" else LEFT, text)
             area.translate(0, area.height())
 
@@ -109,6 +117,7 @@ class TableView(QTableView):
         self.sorter.cancel()
         self.only = None
         self.header.setSortIndicator(-1, RISING)
+        self.header.setTextElideMode(elide_mode(columns))
         self.cells.set_table(table, columns)
         self._fit_cells()
 

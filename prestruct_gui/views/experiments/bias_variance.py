@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QSizePolicy
+from PySide6.QtWidgets import QApplication, QFormLayout, QSizePolicy
 
 from prestruct_core.discovery.describe import formula
 from prestruct_core.experiments.results import Decomposition
@@ -136,6 +136,10 @@ class BiasVarianceView(ExperimentView):
             bars = pg.BarGraphItem(x0=left, width=width, y=places, height=0.6, pen=pg.mkPen(None))
             self.bars.add_styled(bars, partial(_paint, bars, PARTS[name][1]), titles[name])
             left = left + width
+        for place, total in zip(places, left, strict=True):
+            text = pg.TextItem(_percent(total), anchor=(0, 0.5))
+            text.setPos(total, place)
+            self.bars.add_styled(text, partial(_write, text))
         ticks = [
             self.fontMetrics().elidedText(
                 name, Qt.TextElideMode.ElideMiddle, LONGEST_TICK * self.fontMetrics().averageCharWidth()
@@ -144,16 +148,27 @@ class BiasVarianceView(ExperimentView):
         ]
         self.bars.plotItem.getAxis("left").setTicks([list(zip(places.tolist(), ticks, strict=True))])
         self.bars.plotItem.setRange(
-            xRange=(0, 1.3 * left.max() or 1), yRange=(places[-1] - 0.5, 0.5), padding=0
+            xRange=(0, 1.35 * left.max() or 1), yRange=(places[-1] - 0.5, 0.5), padding=0
         )
         frame = table.rename(columns=titles)
         frame.insert(0, "Structure", names)
         frame.insert(1, "Weights", result.weights)
         self.table.show_frame(
             frame.assign(Formula=[formula(structure) for structure in result.structures]),
-            {"Weights": ","} | dict.fromkeys(titles.values(), "{:.3g}%".format),
+            {"Weights": ","} | dict.fromkeys(titles.values(), _percent),
             {title: f"{PARTS[name][2]} In {UNIT}." for name, title in titles.items()},
         )
+
+
+def _percent(share: float) -> str:
+    if 0 < share < 5e-4:
+        return f"{share:.0e}%"
+    return f"{share:.{1 if share >= 10 else 2 if share >= 0.1 or share == 0 else 4}f}%"
+
+
+def _write(text: pg.TextItem) -> None:
+    text.setColor(theme.colour("text"))
+    text.setFont(QApplication.font())
 
 
 def _paint(bars: pg.BarGraphItem, colour: str) -> None:

@@ -8,9 +8,8 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
-from prestruct_core.experiments.workers import relay
 from prestruct_core.project.project import Project
-from prestruct_core.steps import Progress, Steps
+from prestruct_core.steps import Progress, Steps, relay
 from prestruct_gui import theme
 from prestruct_gui.jobs import call
 from prestruct_gui.models.session import Session
@@ -32,6 +31,7 @@ class ExperimentView(SessionView):
         self.runner, self._reader = session.runner(self, self._depends_on), session.runner(self, ())
         self._live: Any = None  # the running experiment's result so far
         self._shown: Any = None
+        self._rested = 0.0
         self.run_button = button("Run", f"run_{name}", self._run_or_stop, kind="primary", icon="play")
         self.verdict = named(Label(wrap=True), f"verdict_{name}", "Verdict")
         self.caption = ElidedLabel(kind="muted")
@@ -85,7 +85,8 @@ class ExperimentView(SessionView):
 
     def _advance(self, snapshots: list[Any]) -> None:
         self._live = snapshots[-1][0]
-        self._draw(snapshots[-1])
+        if time.monotonic() >= self._rested:  # a slow machine skips pictures instead of queueing them
+            self._draw(snapshots[-1])
 
     def _finish(self, ending: tuple[Any, Any]) -> None:
         self._live = ending[0]
@@ -107,9 +108,12 @@ class ExperimentView(SessionView):
         self._shown = pair[0]
         self.draw(*pair)
         self._state.show_content()
+        self._rested = time.monotonic() + REDRAW_SECONDS / 2
 
     def _show_state(self) -> None:
         project, running, wording = self.session.project, self.runner.running, EXPERIMENTS[self.name]
+        if running and self._live and self.run_button.text() == "Stop":
+            return
         if (self.run_button.text() == "Stop") != running:
             self.run_button.setText("Stop" if running else "Run")
             self.run_button.setAccessibleName(self.run_button.text())
@@ -130,7 +134,7 @@ class ExperimentView(SessionView):
             self._state.show_empty(wording.question, f"{wording.method}\n\n{next_step}")
         elif kept is not self._shown:
             self._shown = kept
-            self._state.show_empty("")
+            self._state.show_empty(wording.question)
             self.show_settings(kept)
             self._reader.start(call(lambda digest=self.digest: (kept, digest(kept))), self._draw)
 

@@ -2,18 +2,46 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtWidgets import QGraphicsPathItem
 
 from prestruct_gui import theme
 from prestruct_gui.views.common.scaled_plot import ScaledPlot
 
+TINY, OFF_THE_TOP = 1e-9, 100.0  # the latter is where diverged runs are drawn
 GOLDEN = 0.618034  # its multiples spread dots evenly, and each keeps its place as more arrive
 
 
-class BandPlot(ScaledPlot):
+class RunsPlot(ScaledPlot):
+    """Items are slow to make, so a live experiment only changes their data."""
+
+    def __init__(self, name: str, title: str) -> None:
+        super().__init__(name, title)
+        self.plotItem.getAxis("bottom").setStyle(hideOverlappingLabels=False)
+        self.plotItem.setContentsMargins(0, 6, 14, 0)
+
+    def add_curve(
+        self, colour: str, width: float = 2, dashed: bool = False, name: str = ""
+    ) -> pg.PlotCurveItem:
+        """Lighter than `add_line`."""
+        curve = pg.PlotCurveItem(antialias=True)
+        return self.add_styled(curve, lambda: curve.setPen(theme.pen(colour, width, dashed=dashed)), name)
+
+
+class BandPlot(RunsPlot):
     """For each network, its median run as a line and the middle 80% of its runs as a band."""
+
+    def __init__(self, name: str, title: str, *, log: bool = False, top: float = np.inf) -> None:
+        """`top` is the highest value that it makes room for."""
+        super().__init__(name, title)
+        self._log, self._top = log, top
+        self._networks: list[tuple[str, str]] = []
+        self.lines: list[pg.PlotCurveItem] = []
+        self._dashed: list[pg.PlotCurveItem] = []
+        self._bands: list[QGraphicsPathItem] = []
 
     def show_bands(
         self,
@@ -22,70 +50,81 @@ class BandPlot(ScaledPlot):
         colours: Sequence[str],
         names: Sequence[str] = (),
         *,
-        log: bool = False,
-        top: float = np.inf,
         dashed: np.ndarray | None = None,
         level: float | None = None,
     ) -> None:
-        """`dashed` are further bands of which only the median is drawn. `level` is a line across."""
-        self.clear_items()
-        x = np.log10(x)
-
-        def heights(values: np.ndarray) -> np.ndarray:
-            values = np.nan_to_num(values, nan=1e3)  # diverged runs leave by the top
-            return np.log10(np.maximum(values, 1e-9)) if log else np.minimum(values, 1e3)
-
-        for i, colour in reversed(list(enumerate(colours))):
-            low, _, high = heights(bands[i])
-            fill = pg.FillBetweenItem(pg.PlotCurveItem(x, low), pg.PlotCurveItem(x, high))
-            self.add_styled(fill, partial(_tint, fill, colour))
+        """`dashed` are further bands, of which only the median is drawn. `level` is a line across."""
+        if (networks := list(zip_longest(colours, names, fillvalue=""))) != self._networks:
+            self._build(networks)
+        x, heights = np.log10(x), self._heights(bands)
+        for i, (low, middle, high) in enumerate(heights):
+            self._bands[i].setPath(pg.arrayToQPath(np.append(x, x[::-1]), np.append(low, high[::-1])))
+            self.lines[i].setData(x, middle)
             if dashed is not None:
-                self.add_line(x, heights(dashed[i, 1]), colour, width=1, dashed=True)
-        for i, colour in enumerate(colours):
-            line = self.add_line(x, heights(bands[i, 1]), colour, name=names[i] if names else "")
-            line.setZValue(-i / 100)
-        shown = np.concatenate([bands.ravel(), [] if level is None else [level]])
-        shown = heights(np.minimum(np.nan_to_num(shown, nan=top if top < np.inf else 0), top))
+                self._dashed[i].setData(x, self._heights(dashed[i, 1]))
+        shown = np.minimum(bands[np.isfinite(bands)], self._top)
         if level is not None:
-            self.add_line(x[[0, -1]], heights(np.full(2, level)), "muted", width=1, dashed=True)
+            self._dashed[-1].setData(x[[0, -1]], self._heights(np.full(2, level)))
+            shown = np.append(shown, level)
+        shown = self._heights(shown if len(shown) else np.ones(1))
         self.frame("bottom", x[0], x[-1], log=True)
-        self.frame("left", shown.min() if log else 0, shown.max(), log)
+        self.frame("left", shown.min() if self._log else 0, shown.max(), self._log)
+
+    def _heights(self, values: np.ndarray) -> np.ndarray:
+        values = np.minimum(np.nan_to_num(values, nan=OFF_THE_TOP), OFF_THE_TOP)
+        return np.log10(np.maximum(values, TINY)) if self._log else values
+
+    def _build(self, networks: list[tuple[str, str]]) -> None:
+        self.clear_items()
+        self._networks, self._bands = networks, [QGraphicsPathItem() for _ in networks]
+        for band, (colour, _) in zip(self._bands, networks, strict=True):
+            band.setPen(pg.mkPen(None))
+            self.add_styled(band, partial(_tint, band, colour))
+        self._dashed = [self.add_curve(colour, 1, dashed=True) for colour, _ in (*networks, ("muted", ""))]
+        self.lines = [self.add_curve(colour, name=name) for colour, name in networks]
+        self.lines[0].setZValue(1)
 
 
-class SpreadPlot(ScaledPlot):
-    """A dot for each run, and a bar at each network's mean."""
+class SpreadPlot(RunsPlot):
+    """A dot for each run, and a bar at each network's mean, on a logarithmic scale."""
+
+    def __init__(self, name: str, title: str, *, upright: bool = False) -> None:
+        super().__init__(name, title)
+        self._upright = upright
+        self._across, self._along = ("bottom", "left") if upright else ("left", "bottom")
+        self.plotItem.getAxis(self._across).setGrid(False)
+        self.dots: list[pg.ScatterPlotItem] = []
 
     def show_runs(
         self,
         values: Sequence[np.ndarray],
         colours: Sequence[str],
         names: Sequence[str],
-        *,
-        upright: bool = False,
-        beside: Sequence[float] = (),
+        validation: Sequence[float] = (),
     ) -> None:
-        """The scale is logarithmic. `beside` is the cross-validated value of each network."""
-        self.clear_items()
-        places = np.arange(len(values)) * (1 if upright else -1)
-
-        def at(place: np.ndarray, value: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            value = np.log10(np.maximum(value, 1e-9))
-            return (place, value) if upright else (value, place)
-
-        for place, runs, colour in zip(places, values, colours, strict=True):
-            jitter = 0.5 * ((np.arange(len(runs)) * GOLDEN + 0.5) % 1 - 0.5)
-            self.add_points(*at(place + jitter, runs), colour, size=6)
-            self.add_line(*at(place + np.array([-0.36, 0.36]), np.full(2, runs.mean())), "text")
-        if beside:
-            self.add_line(*at(places, np.array(beside)), "muted", dashed=True, name="Cross-validation")
-        across, along = ("bottom", "left") if upright else ("left", "bottom")
-        self.plotItem.getAxis(across).setTicks([list(zip(places.tolist(), names, strict=True))])
-        self.plotItem.getAxis(across).setGrid(False)
-        self.frame(across, places.min() - 0.4, places.max() + 0.4)
-        shown = np.log10(np.maximum(np.concatenate([*values, beside]), 1e-9))
+        places = np.arange(len(values)) * (1 if self._upright else -1)
+        if len(self.dots) != len(values):
+            self.clear_items()
+            self.dots = [self.add_points(colour=colour, size=6) for colour in colours]
+            self._means = self.add_curve("text")
+            self._validation = self.add_curve(
+                "muted", dashed=True, name="Cross-validation" if validation else ""
+            )
+            self.plotItem.getAxis(self._across).setTicks([list(zip(places.tolist(), names, strict=True))])
+            self.frame(self._across, places.min() - 0.4, places.max() + 0.4)
+        for dots, place, runs in zip(self.dots, places, values, strict=True):
+            dots.setData(*self._at(place + 0.5 * ((np.arange(len(runs)) * GOLDEN + 0.5) % 1 - 0.5), runs))
+        ends, means = (places[:, None] + [-0.36, 0.36]).ravel(), np.repeat([v.mean() for v in values], 2)
+        self._means.setData(*self._at(ends, means), connect="pairs")
+        self._validation.setData(*self._at(places[: len(validation)], np.array(validation)))
+        shown = np.log10(np.maximum(np.concatenate([*values, validation]), TINY))
         middle = (shown.min() + shown.max()) / 2
-        self.frame(along, min(shown.min(), middle - 0.09), max(shown.max(), middle + 0.09), log=True)
+        self.frame(self._along, min(shown.min(), middle - 0.09), max(shown.max(), middle + 0.09), log=True)
+
+    def _at(self, places: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values = np.log10(np.maximum(values, TINY))
+        return (places, values) if self._upright else (values, places)
 
 
-def _tint(fill: pg.FillBetweenItem, colour: str) -> None:
-    fill.setBrush(theme.colour(colour, 0.16))
+def _tint(band: QGraphicsPathItem, colour: str) -> None:
+    band.setBrush(theme.colour(colour, 0.16))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSizePolicy
 
 from prestruct_core.experiments.results import Repeats
 from prestruct_core.experiments.setup import NEED_STRUCTURE, Kind, Setup
@@ -14,7 +15,7 @@ from prestruct_core.steps import Steps
 from prestruct_gui.models.session import DATA, Session
 from prestruct_gui.views.common.controls import column, splitter
 from prestruct_gui.views.common.panels import Card
-from prestruct_gui.views.common.text import tooltip
+from prestruct_gui.views.common.text import Label
 from prestruct_gui.views.experiments.experiment import ExperimentView
 from prestruct_gui.views.experiments.plots import BandPlot, SpreadPlot
 from prestruct_gui.views.experiments.settings import SetupForm
@@ -31,7 +32,7 @@ COLOURS = {
     "sweep": ("dense", "series2", "series1", "series4", "series0", "series6", "series7"),
     "four_ways": ("dense", "series0", "prestructured", "series2"),
 }
-BANDS_TIP = "The line is the median run, and the band holds the middle 80% of the runs."
+KEY = "Line: the median run. Band: the middle 80% of the runs.{} Dot: one run. Bar: their mean."
 HIGHEST_ARV = 1.5  # that a plot of curves makes room for
 
 
@@ -39,21 +40,26 @@ class RepeatsView(ExperimentView):
     def __init__(self, session: Session, kind: Kind) -> None:
         super().__init__(session, kind, DATA | ({"structure"} if kind in NEED_STRUCTURE else set()))
         self.form = SetupForm(kind)
-        self.curves = BandPlot(f"{kind}_curves", "Errors during training")
-        self.spread = SpreadPlot(f"{kind}_spread", "Each run's result")
+        potts = self.form.setup.potts
+        top = HIGHEST_ARV if potts else 1
+        self.curves = BandPlot(f"{kind}_curves", "Errors during training", log=not potts, top=top)
+        self.spread = SpreadPlot(f"{kind}_spread", "Each run's result", upright=kind == "sweep")
         self.table = ShortTable(f"{kind}_table", "Differences between the networks")
         self.information: BandPlot | None = None
-        measure = ARV if self.form.setup.potts else RMS
-        dashes = {"time": "the threshold", "sweep": ""}.get(kind, "the training error")
-        self.curves.setToolTip(tooltip(f"{BANDS_TIP}{f' Dashed is {dashes}.' if dashes else ''} {measure}"))
-        self.spread.setToolTip(tooltip("A dot is one run, and the bar is their mean."))
         panes = [(Card("During training", self.curves), 10), (Card("Each run", self.spread), 9)]
-        if self.form.setup.potts:
+        if potts:
             self.information = BandPlot(f"{kind}_information", "Mutual information during training")
-            self.information.setToolTip(tooltip(f"Between the inputs and the hidden layer. {BANDS_TIP}"))
             self.information.set_labels("Epoch", "Hidden layer, bits")
             panes.insert(1, (Card("Mutual information", self.information), 7))
-        self.arrange(self.form, column((splitter(f"{kind}_plots", *panes), 1), Card("", self.table), gap=6))
+        dashes = {"time": " Dashed: the threshold.", "sweep": ""}.get(kind, " Dashed: training error.")
+        key = Label(f"{KEY.format(dashes)}\n\n{ARV if potts else RMS}", "muted", wrap=True)
+        key.setProperty("advanced", True)
+        key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        key.setAlignment(Qt.AlignmentFlag.AlignBottom)
+        self.arrange(
+            column(self.form, (key, 1)),
+            column((splitter(f"{kind}_plots", *panes), 1), Card("", self.table), gap=6),
+        )
 
     def steps(self, project: Project) -> Steps[Repeats]:
         return _run(project, self.form.setup)
@@ -74,24 +80,22 @@ class RepeatsView(ExperimentView):
         self.describe_runs(result.done, setup.runs or 0, result.rows)
         measure = "Held-out arv" if setup.potts else "Held-out RMS error"
         if setup.kind == "time":
-            shown = np.searchsorted(x, max(each.max() for each in digest.values)) + 1
-            bands = digest.train[..., : max(shown, 2)]
-            self.curves.show_bands(
-                x[: max(shown, 2)], bands, colours, names, log=True, top=1, level=setup.threshold
-            )
-            self.curves.set_labels("Presentations of a row", "Training RMS error")
+            assert setup.threshold
+            unfinished = (digest.train[:, -1] > setup.threshold).any(axis=0)
+            shown = slice(unfinished.sum() + 2)
+            self.curves.show_bands(x[shown], digest.train[..., shown], colours, names, level=setup.threshold)
+            self.curves.set_labels("Presentations of a row", "RMS error of the best batch")
             measure = f"Presentations to RMS {setup.threshold:g}"
         else:
             sweep = setup.kind == "sweep"
-            style: dict[str, Any] = {"top": HIGHEST_ARV} if setup.potts else {"log": True, "top": 1}
             dashed = None if sweep else digest.train
-            self.curves.show_bands(x, digest.test, colours, () if sweep else names, dashed=dashed, **style)
+            self.curves.show_bands(x, digest.test, colours, () if sweep else names, dashed=dashed)
             self.curves.set_labels("Epoch" if setup.potts else "Presentations of a row", measure)
         if self.information:
             self.information.show_bands(x, digest.information_bits, colours)
         if setup.kind == "sweep":
             ticks = [f"{series.penalty:g}" for series in result.series]
-            self.spread.show_runs(digest.values, colours, ticks, upright=True, beside=result.validation)
+            self.spread.show_runs(digest.values, colours, ticks, result.validation)
             self.spread.set_labels("λ", measure)
         else:
             self.spread.show_runs(digest.values, colours, names)
@@ -103,12 +107,10 @@ class RepeatsView(ExperimentView):
 
         table, setup = digest.table, digest.result.setup
         size = ",.0f" if setup.kind == "time" else ".3f" if setup.potts else ".4f"
-        intervals = [
-            f"{low:+{size}} to {high:+{size}}" if low <= high else ""
-            for low, high in zip(table.low, table.high, strict=True)
-        ]
-        table = table.assign(interval=intervals).drop(columns=["penalty"] if setup.kind == "sweep" else [])
+        table = table.assign(interval=table.high - table.difference)
+        table = table.drop(columns=["penalty"] if setup.kind == "sweep" else [])
         own = {"mean": size, "sd": size, "difference": f"+{size}", "p_value": p_text}
+        own["interval"] = f"± {{:{size}}}".format
         columns = {name: COLUMNS[name] for name in COLUMNS if name in table}
         self.table.show_frame(
             table[list(columns)].set_axis([title for title, _, _ in columns.values()], axis=1),

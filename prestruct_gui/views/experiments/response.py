@@ -15,7 +15,7 @@ from prestruct_gui.views.common.frame_view import cell_text
 from prestruct_gui.views.common.page import SessionView
 from prestruct_gui.views.common.panels import EmptyState
 from prestruct_gui.views.common.plot import Plot
-from prestruct_gui.views.common.text import ElidedLabel, Label
+from prestruct_gui.views.common.text import ElidedLabel, Label, tooltip
 from prestruct_gui.views.experiments.tables import CheckList
 from prestruct_gui.views.training.curves import ROLES
 
@@ -110,12 +110,11 @@ class ResponseView(SessionView):
             )
             if len(values):
                 plot.plotItem.setYRange(values.min(), values.max(), padding=0.04)
-        line = "the formula" if response.ideal else "the mean of the actual values"
-        scatter = [
-            f"{cell_text(float(f'{rms:.2g}'))} {role}"
-            for role, rms in zip(ROLES, response.scatter, strict=False)
-        ]
-        self.caption.setText(f"The line is {line}. Scatter about it: {', '.join(scatter) or 'no rows'}.")
+        text = f"Line: {'ideal' if response.ideal else 'mean of actual'}."
+        if response.scatter:
+            text += f" Scatter: {' and '.join(cell_text(float(f'{rms:.2g}')) for rms in response.scatter)}."
+        self.caption.setText(text)
+        self.caption.setToolTip(tooltip(f"{text} That is each network's RMS distance from the line."))
         self._state.show_content()
 
 

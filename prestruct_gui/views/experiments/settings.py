@@ -13,7 +13,7 @@ AUTOMATIC = {"Automatic": None}
 OPTIMISERS = {"Extended DBD": "edbd", "Delta-Bar-Delta": "dbd", "Adam": "adam", "L-BFGS": "lbfgs"}
 OPTIMISER_TIP = "How the weights are moved. The paper names Extended Delta-Bar-Delta (EDBD)."
 THRESHOLD_TIP = (
-    f"A run ends at the first batch of 100 rows whose error is this low. {RMS} The automatic threshold is the "
+    f"A run ends at the first batch of 100 rows whose error is this low. {RMS} The automatic one is the "
     "paper's 0.05, unless this table puts that out of reach."
 )
 PENALTY_TIP = (

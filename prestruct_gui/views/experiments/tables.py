@@ -15,7 +15,7 @@ CHECKED, UNCHECKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
 
 class ShortTable(FrameView):
-    padding = 16
+    padding = 18
 
     def __init__(self, name: str, title: str) -> None:
         super().__init__(name, title)
@@ -52,6 +52,7 @@ class CheckList(QListWidget):
         self._values = list(texts)
         for value, text in texts.items():
             item = QListWidgetItem(text)
+            item.setSizeHint(QSize(0, self.fontMetrics().height() + 9))
             item.setCheckState(CHECKED if value in ticked else UNCHECKED)
             item.setToolTip(tooltip(tips.get(value, text)))
             self.addItem(item)

@@ -51,9 +51,7 @@ EXPERIMENTS = {
 }
 
 ARV = "The arv, or average relative variance, is the squared error over that of always guessing the mean."
-RMS = (
-    "The root mean squared error, with each output scaled to run from 0.2 to 0.8 as in the paper's protocol."
-)
+RMS = "RMS is the root mean squared error, with each output scaled to run from 0.2 to 0.8."
 # A column of a summary's table: its heading, its format, and what it means.
 COLUMNS = {
     "network": ("Network", "", "Each is compared with the first."),
@@ -70,7 +68,7 @@ COLUMNS = {
     "missed": ("Missed", "", "Runs that never reached the threshold. Each counts with the full length."),
     "diverged": ("Diverged", "", "Runs whose weights grew without bound. Each counts as the worst."),
     "difference": ("Difference", "", "This mean less that of the first network."),
-    "interval": ("95% interval", "", "The confidence interval of the difference."),
+    "interval": ("95% CI", "", "The 95% confidence interval of the difference reaches so far each way."),
     "p_value": ("p", "", "Student's t-test: how often equal networks would differ this much by chance."),
     "effect_size": ("Effect", "+.1f", "Cohen's d: the difference in standard deviations. 0.8 is large."),
 }

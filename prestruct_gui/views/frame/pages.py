@@ -43,7 +43,8 @@ MAIN_PATH = ("data", "structure", "training")
 
 def import_pages(names: Iterable[str] = MAIN_PATH) -> Steps[None]:
     """For a job, so that the GUI thread never waits for these imports. Yields each name once it is ready."""
-    import_module("prestruct_gui.views.lessons.panel")
+    for module in ("lessons.panel", "export_dialog"):
+        import_module(f"prestruct_gui.views.{module}")
     for name in names:
         _page_class(name)
         yield name

@@ -23,7 +23,7 @@ from prestruct_gui.views.lattice.node import (
     draw_card,
 )
 
-LEGIBLE, LARGEST = 0.8, 3.0  # scales
+SMALLEST_WHOLE, LEGIBLE, LARGEST = 0.6, 0.8, 3.0  # scales
 MAX_CARDS, MAX_EDGES = 120, 1500  # in sight at once; beyond, nodes are plain boxes and edges appear on hover
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 
@@ -89,11 +89,11 @@ class LatticeCanvas(Figure):
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         offset = np.zeros(2) if around is None else np.array(around.toTuple()) - self._size() / 2
         fixed = self._centre + offset / self._pitch()
-        self._scale = float(np.clip(self._scale * factor, min(self._fitting_scale(), 1), LARGEST))
+        self._scale = float(np.clip(self._scale * factor, min(*self._fitting_scales(), 1), LARGEST))
         self._steer(fixed - offset / self._pitch())
 
     def show_all(self) -> None:
-        self._scale = min(self._fitting_scale(), LARGEST)
+        self._scale = min(*self._fitting_scales(), LARGEST)
         self._steer(self._centre)
 
     def reset_view(self) -> None:
@@ -113,17 +113,15 @@ class LatticeCanvas(Figure):
             names = tuple(filter(set(islice(used, MAX_MATRIX)).__contains__, names))
         self._inputs = {name: i for i, name in enumerate(names)}
 
-    def _type_size(self) -> float:
-        return max(self.fontMetrics().height() / 16, 1)
-
     def _size(self) -> np.ndarray:
         return np.array([self.width(), self.height()], float)
 
     def _extent(self) -> np.ndarray:
         return np.ptp(self._places, axis=0) + 1 if self.nodes else np.ones(2)
 
-    def _fitting_scale(self) -> float:
-        return float(np.min(np.maximum(self._size() - 4, 1) / (self._extent() * self._least_pitch)))
+    def _fitting_scales(self) -> list[float]:
+        """At which everything fits across, and down."""
+        return (np.maximum(self._size() - 4, 1) / (self._extent() * self._least_pitch)).tolist()
 
     def _pitch(self) -> np.ndarray:
         """Pixels from node to node. They spread into spare room, so a wide lattice is no sliver."""
@@ -143,8 +141,11 @@ class LatticeCanvas(Figure):
     def _frame(self) -> None:
         """Show as much as stays legible, with the chosen node in sight."""
         if not self._steered:
-            type_size = self._type_size()
-            self._scale = float(np.clip(self._fitting_scale(), LEGIBLE * type_size, 1.45 * type_size))
+            type_size, (across, down) = max(self.fontMetrics().height() / 16, 1), self._fitting_scales()
+            whole = min(across, down, 1.45 * type_size)
+            self._scale = whole if whole >= SMALLEST_WHOLE else LEGIBLE * type_size
+            if self._in_columns:
+                self._scale = max(min(across, max(down, type_size), 1.3 * type_size), SMALLEST_WHOLE)
         focus = self._index.get(self._chosen, self._index.get(next(iter(self._badges), None)))
         if focus is not None and not self._steered:
             self._centre = self._places[focus]

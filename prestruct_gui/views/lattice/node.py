@@ -62,7 +62,9 @@ def draw_card(painter: QPainter, area: QRectF, node: Node, inputs: Mapping[str, 
     wide = node.column is not None
     caption = node.caption if wide else mark.badge or node.caption
     font = painter.font()
-    font.setPixelSize(13)
+    terse = not (wide or mark.badge) and scale * 11 < painter.fontInfo().pixelSize() * 0.62
+    caption = "" if terse else caption  # too small to read, so the score gets its room
+    font.setPixelSize(17 if terse else 13)
     font.setBold(True)
     painter.setFont(font)
     draw_text(painter, words if caption else words.translated(0, 6), node.score, "text")

@@ -38,7 +38,8 @@ def explain_unit(model: Model, layer: int, position: int, trained: bool) -> tupl
         "It passes on "
         + listing([f"{weight:.2f}·{name} to {sink}" for sink, weight in unit.feeds.items()])
         + ".",
-        f"Weights apply to scaled columns. Its value over {axes}, coloured by sign:",
+        "Columns are scaled first.",
+        f"Its value over {axes}, green if positive:",
     ]
     picture = colour_image(values / (abs(values).max() or 1), ("negative", "positive"))
     return "\n".join(lines), picture.scaled(

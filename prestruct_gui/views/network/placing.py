@@ -10,7 +10,7 @@ from PySide6.QtGui import QFontMetrics
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring
 
 Unit = tuple[int, int]  # hidden layer, position in it
-MAX_DOTS = 700
+MAX_DOTS = 1500
 REACH = 4  # pixels from a wire that still count as on it
 
 
@@ -125,7 +125,7 @@ def _dots(node: Node, box: QRectF) -> dict[Unit, QRectF]:
     pitch, across = max(
         (min(room / n, box.height() / math.ceil(most / n), 11), n) for n in range(1, min(most, 30) + 1)
     )
-    if pitch < 4:
+    if pitch < 3.4:
         return {}
     dots = {}
     for layer, units in enumerate(node.units):

@@ -109,11 +109,11 @@ class _CardPainter(QStyledItemDelegate):
         height = strip.viewport().height()
 
         def wanted(relation: Relation) -> float:
-            return max(height, 10 * line) * {1: 1.25, 2: 1.55}.get(len(relation.inputs), 2.7)
+            return min(max(height, 9 * line), 14 * line) * {1: 1.25, 2: 1.55}.get(len(relation.inputs), 2.7)
 
         spread = (strip.viewport().width() - 2) / sum(wanted(relation) for relation, _ in strip.cards[:8])
         return QSize(
-            int(wanted(strip.cards[index.row()][0]) * (min(spread, 1.5) if spread > 0.85 else 1)), height
+            int(wanted(strip.cards[index.row()][0]) * (min(spread, 1.5) if spread > 0.75 else 1)), height
         )
 
     def helpEvent(self, event: Any, view: Any, option: Any, index: Index) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox
+from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QWidget
 
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Steps
@@ -58,7 +58,10 @@ class BlocksPanel(Panel):
             None,
             gap=4,
         )
-        self.setLayout(row((self._state, 1), controls))
+        side = QWidget()
+        side.setLayout(controls)
+        side.setProperty("advanced", True)
+        self.setLayout(row((self._state, 1), side))
         self._pause.timeout.connect(self._fit)
         self.split.menu().aboutToShow.connect(self._fill_menus)
         self.merge.menu().aboutToShow.connect(self._fill_menus)

@@ -54,7 +54,9 @@ class LatticePanel(Panel):
             icon_button("magnify-plus-outline", "lattice_zoom_in", "Zoom in", lambda: self.canvas.zoom(1.25)),
             icon_button("fit-to-screen-outline", "lattice_show_all", "Show all", self.canvas.show_all),
         )
-        card = Card("Choose a structure", column((self._state, 1), self.key, gap=2), self.view, *buttons)
+        card = Card("Structures", column((self._state, 1), self.key, gap=2), self.view, *buttons)
+        for extra in (*buttons, self.key):
+            extra.setProperty("advanced", True)
         card.title.setToolTip(tooltip(LATTICE_TIP))
         card.header.setSpacing(2)
         card.layout().setContentsMargins(10, 5, 10, 5)  # type: ignore[union-attr]
@@ -113,7 +115,7 @@ class LatticePanel(Panel):
         self.canvas.show_nodes(nodes, scored.lattice.edges)
         self.canvas.set_marks(self.evidence.structure, scored.path, badges)
         short = [f"{letter}: {name}" for name, letter in letters(next(iter(words))).items() if name != letter]
-        self.key.setText("   ".join(short) or "%: uncertainty explained. Green: the search’s path.")
+        self.key.setText("   ".join(short) or "%: uncertainty explained    Green: the search")
 
     def _hover(self, structure: Structure | None) -> None:
         self.session.set_highlight(structure.links if structure else ())

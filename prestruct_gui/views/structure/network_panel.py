@@ -19,6 +19,7 @@ class NetworkPanel(Panel):
         super().__init__(session, evidence)
         self.diagram = NetworkDiagram(editable=True)
         self._state = Label(kind="muted")
+        self._state.setProperty("advanced", True)
         card = Card("Its network", self.diagram, self._state)
         card.title.setToolTip(tooltip(NETWORK_TIP))
         card.layout().setContentsMargins(10, 10, 10, 5)  # type: ignore[union-attr]

@@ -6,7 +6,7 @@ from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import button, column, named, splitter
 from prestruct_gui.views.common.page import SessionView
-from prestruct_gui.views.common.panels import Card, EmptyState
+from prestruct_gui.views.common.panels import EmptyState, TabsCard
 from prestruct_gui.views.common.text import tooltip
 from prestruct_gui.views.structure.blocks import BlocksPanel
 from prestruct_gui.views.structure.counts import CountsPanel
@@ -42,9 +42,8 @@ class StructurePage(SessionView):
         ):
             panel.layout().setContentsMargins(0, 5, 0, 0)  # type: ignore[union-attr]
             self.details.setTabToolTip(self.details.addTab(panel, title), tooltip(tip))
-        details = Card("", self.details)
-        details.layout().setContentsMargins(10, 0, 10, 6)  # type: ignore[union-attr]
-        pictures = splitter("structure_pictures", (self.lattice, 1), (self.network, 1))
+        details = TabsCard(self.details)
+        pictures = splitter("structure_pictures", (self.lattice, 13), (self.network, 12))
         lower = splitter("structure_rows", (pictures, 13), (details, 8), vertical=True)
         right = QWidget()
         right.setLayout(column(self.summary, (lower, 1)))

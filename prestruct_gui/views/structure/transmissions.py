@@ -20,7 +20,7 @@ BITS_TIP = (
 PERCENT_TIP = "The bits as a share of the output's whole uncertainty (its entropy, H)."
 HEADINGS = {
     "label": "Inputs",
-    "output": "Output",
+    "output": "To",
     "bits": "Bits",
     "percent": "%H",
     "df": "df",
@@ -28,6 +28,7 @@ HEADINGS = {
 }
 TIPS = {
     "Inputs": "Inputs taken together. Click a row to see the counts behind it.",
+    "To": "The output.",
     "Bits": BITS_TIP,
     "%H": PERCENT_TIP,
     "df": "Degrees of freedom: the more there are, the more bits chance alone gives.",
@@ -49,8 +50,9 @@ class TransmissionsPanel(Panel):
             "heatmap_measure", "The heatmap's measure", tip=f"{BITS_TIP}\n%H: {PERCENT_TIP}"
         )
         self.scale = Label(kind="muted", tip="The value of the most strongly shaded cell.")
+        self.scale.setProperty("advanced", True)
         self.output = Choice("table_output", "The output that the table lists")
-        self.key = Label(kind="muted", wrap=True)
+        self.key = ElidedLabel(kind="muted")
         self.table = FrameView("transmission_table", "Table of transmissions")
         self.table.setMouseTracking(True)
         self.coverage = ElidedLabel(kind="muted")
@@ -58,6 +60,7 @@ class TransmissionsPanel(Panel):
         top = Card("What tells about what", column(controls, (self.heatmap, 1), self.key, gap=5), self.scale)
         top.title.setToolTip(tooltip(BITS_TIP))
         bottom = Card("Transmissions", column((self.table, 1), self.coverage, gap=2), self.output)
+        bottom.setProperty("advanced", True)
         self._split = splitter("", (top, 1), (bottom, 1), vertical=True)
         self._inputs = 0
         self._outputs: tuple[str, ...] = ()
@@ -92,9 +95,9 @@ class TransmissionsPanel(Panel):
         self.heatmap.show_view(self.view.value, self.measure.value)
         self.scale.setText(self.heatmap.scale_text())
         if self.view.value:
-            self.key.setText("✓ in one block. Hatched: could be chance.")
+            self.key.setText("✓ in one block   ▨ maybe chance")
         else:
-            self.key.setText("✓ linked; click to change. Hatched: could be chance.")
+            self.key.setText("✓ linked (click)   ▨ maybe chance")
 
     def _offer_outputs(self) -> None:
         """Long names leave no room for a column of outputs, so the table starts with one of them."""
@@ -119,16 +122,25 @@ class TransmissionsPanel(Panel):
         frame = self._listed[list(HEADINGS)].rename(columns=HEADINGS)
         significant = self._listed["significant"].to_numpy()
         self.table.show_frame(frame, FORMATS, TIPS, lambda i: None if significant[i] else "faint")
-        self.table.setColumnHidden(1, len(project.outputs) == 1 or bool(output))
         self._fit_columns()
 
     def _fit_columns(self) -> None:
-        """The numbers stay in sight, and long names give way."""
+        """The inputs get the room that the numbers leave. Where that is too little, df and then Sig. go."""
         header, digit = self.table.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
+        if not header.count():
+            return
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.resizeSection(1, min(header.sectionSize(1) - digit, 10 * digit))
-        for section, digits in enumerate((5, 4, 4.5, 5), 2):
-            header.resizeSection(section, round(digits * digit) + 8)
+        output = max(map(self.fontMetrics().horizontalAdvance, self._outputs), default=0)
+        widths = [min(max(output, 2 * digit), 9 * digit), *(round(n * digit) for n in (4.6, 3.7, 3.7, 4.6))]
+        spare = self.width() - 33 - 7 * digit
+        for section in (1, 2, 3, 5, 4):
+            hidden = section == 1 and (len(self._outputs) == 1 or bool(self.output.value))
+            spare -= 0 if hidden else widths[section - 1] + 8
+            self.table.setColumnHidden(section, hidden or (spare < 0 and section > 3))
+            header.resizeSection(section, widths[section - 1] + 8)
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit_columns()
 
     def _subject(self, position: int) -> tuple[tuple[str, ...], str]:
         return self._listed["inputs"].iloc[position], self._listed["output"].iloc[position]

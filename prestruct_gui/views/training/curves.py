@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from prestruct_core.project.results import CurvePoint
 from prestruct_gui import theme
-from prestruct_gui.views.common.plot import Plot
+from prestruct_gui.views.common.scaled_plot import ScaledPlot
 
 ROLES = ("prestructured", "dense")
 MAX_POINTS = 200  # of one line: more costs frames and shows nothing
@@ -16,7 +16,7 @@ ERROR_RANGE = (1e-12, 10.0)  # a run that diverges must not flatten the other
 Curves = Mapping[str, Sequence[CurvePoint]]  # by role
 
 
-class EpochPlot(Plot):
+class EpochPlot(ScaledPlot):
     """A line for each role and field of CurvePoint, and a marker at the epoch that is being shown."""
 
     line_key = ""
@@ -30,7 +30,6 @@ class EpochPlot(Plot):
         }
         self._marker = pg.InfiniteLine()
         self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
-        self.plotItem.disableAutoRange()
         self._key = pg.LabelItem(justify="right", parent=self.plotItem.vb)
         self._key.anchor(itemPos=(1, 0), parentPos=(1, 0))
         self._write_key()
@@ -91,7 +90,6 @@ class ErrorCurves(EpochPlot):
     def __init__(self) -> None:
         super().__init__("curves", "Error curves", {"train_error": True, "test_error": False})
         self.set_labels("Epoch", "% of guessing error")
-        self._ticks: list[tuple[float, str]] = []
 
     def heights(self, values: np.ndarray) -> np.ndarray:
         return np.log10(100 * np.clip(values, *ERROR_RANGE))
@@ -101,14 +99,7 @@ class ErrorCurves(EpochPlot):
         low, high = np.append(train, test).min(initial=1.7), np.append(train, test).max(initial=2)
         if len(test):  # a training error on its way to 0 must not flatten the held-out lines
             low = max(low, test.min(initial=2) - 1)
-        span = high - low
-        steps = (1,) if span > 2.2 else (1, 2, 5) if span > 0.7 else (1, 1.5, 2, 3, 5, 7)
-        decades = range(int(np.floor(low)), int(high) + 1, int(span // 6) + 1)
-        ticks = [(np.log10(step) + k, f"{step * 10.0**k:g}") for k in decades for step in steps]
-        if ticks != self._ticks:
-            self._ticks = ticks
-            self.plotItem.getAxis("left").setTicks([ticks])
-        self.plotItem.setYRange(low, high, padding=0.04)
+        self.frame("left", low, high, log=True)
 
 
 class InformationCurves(EpochPlot):

@@ -19,6 +19,8 @@ from prestruct_gui.views.common.page import SessionView
 from prestruct_gui.views.common.panels import Card, Deferred, EmptyState, FoldAway, TabsCard
 from prestruct_gui.views.common.text import ElidedLabel, Label, set_kind, tooltip
 from prestruct_gui.views.drawing import RIGHT
+from prestruct_gui.views.experiments.crosstalk import CrosstalkView
+from prestruct_gui.views.experiments.response import ResponseView
 from prestruct_gui.views.network.diagram import NetworkDiagram
 from prestruct_gui.views.training.agreement_view import AgreementView
 from prestruct_gui.views.training.curves import ROLES, ErrorCurves, InformationCurves
@@ -65,6 +67,8 @@ class TrainingPage(SessionView):
             "Network options", "network_options", Card("", OptionsPanel(self.session)), loose=True
         )
         self.tabs.addTab(self.agreement, "Predicted against actual")
+        self.tabs.addTab(Deferred(lambda: ResponseView(self.session)), "Response")
+        self.tabs.addTab(Deferred(lambda: CrosstalkView(self.session)), "Crosstalk")
         self.tabs.setTabVisible(self.tabs.addTab(self.information, "Mutual information"), False)
         networks = []
         for role in ROLES:

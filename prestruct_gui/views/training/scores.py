@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import pandas as pd
+from PySide6.QtGui import QResizeEvent
 
 from prestruct_core.project.results import Score
 from prestruct_gui.views.common.frame_view import FrameView
@@ -33,6 +34,17 @@ class ScoreTable(FrameView):
         super().__init__("scores", "Held-out errors")
         self.horizontalHeader().setSortIndicatorShown(False)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._drop_what_does_not_fit()
+
+    def _drop_what_does_not_fit(self) -> None:
+        """The model's name and its first figure always stay."""
+        for i in range(self.frame_model.columnCount()):
+            self.setColumnHidden(i, False)
+        for i in reversed(range(2, self.frame_model.columnCount())):
+            self.setColumnHidden(i, self.horizontalHeader().length() > self.width())
+
     def show_scores(self, scores: Sequence[Score]) -> None:
         frame = pd.DataFrame({"Model": [score.model.capitalize() for score in scores]})
         for field, heading in HEADINGS.items():
@@ -40,3 +52,4 @@ class ScoreTable(FrameView):
                 frame[heading] = pd.array([getattr(score, field) for score in scores], float)
         colours = [score.model if score.model in ROLES else None for score in scores]
         self.show_frame(frame, FORMATS, TIPS, colours.__getitem__)
+        self._drop_what_does_not_fit()

@@ -65,6 +65,7 @@ def test_an_identifier_shows_its_reason_and_can_be_brought_back(opened, click, s
     assert page.columns.index(1, KIND).data() == "Identifier"
     click(page, 1, INPUT)
     assert "id" in session.project.inputs
+    assert page.columns.index(1, KIND).data() == "Number"
 
 
 def test_rows_without_an_output_are_counted_and_shown(opened, click, session, settle):
