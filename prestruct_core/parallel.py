@@ -67,7 +67,8 @@ def stream_jobs(
     if _worker.busy or len(items) == 1:
         for done, item in enumerate(items):
             with one_blas_thread():
-                yield (yield from relay(job(item), partial(_progress, message, done / len(items))))
+                result = yield from relay(job(item), partial(_progress, message, done / len(items)))
+            yield result
     elif isinstance(backend, ThreadingBackend):
         yield from _on_threads(job, items, message)
     else:

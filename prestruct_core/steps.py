@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+S = TypeVar("S")
 T = TypeVar("T")
 Steps = Generator[object, None, T]
 
@@ -24,7 +25,7 @@ def finish(steps: Steps[T], watch: Callable[[object], object] = id) -> T:
         watch(step)
 
 
-def relay(steps: Steps[T], change: Callable[[Any], object]) -> Steps[T]:
+def relay(steps: Steps[T], change: Callable[[Any], S]) -> Generator[S, None, T]:
     """The same work, with each of its steps changed."""
     try:
         while True:

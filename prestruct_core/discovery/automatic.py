@@ -10,7 +10,7 @@ from prestruct_core.discovery.basis import Basis
 from prestruct_core.discovery.contest import Entry, Sizes, coarser_structures, hold_contest, winners
 from prestruct_core.discovery.describe import listed
 from prestruct_core.discovery.reasons import why_dropped
-from prestruct_core.discovery.suggestion import Constraints, Move, Suggestion
+from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Suggestion
 from prestruct_core.discovery.terms import Change, TermSearch
 from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.trials import Trials
@@ -41,7 +41,7 @@ def discover(data: Dataset, constraints: Constraints, seed: int) -> Steps[Sugges
                 trials, coarser_structures(suggestion.structure, everything), suggestion.sizes
             )
             suggestion = _after_contest(suggestion, entries, knows_dense=not constraints.forbidden)
-        dropped = []
+        dropped: list[Dropped] = []
         for output, blocks in suggestion.structure.blocks.items():
             forbidden = {name for name, out in constraints.forbidden if out == output}
             dropped += why_dropped(basis, output, {name for block in blocks for name in block}, forbidden)
@@ -67,7 +67,8 @@ def _search(basis: Basis, constraints: Constraints, all_rows: int) -> Steps[Sugg
         inputs, {o: [[n] for b in bs for n in b] for o, bs in structure.blocks.items()}
     )
     start = "Start with the links that you require." if constraints.required else "Start with no links."
-    path, models, covered = [Move(structure, start)], {}, {}
+    path, models = [Move(structure, start)], {}
+    covered: dict[int, int] = {}
     yield Suggestion(tuple(path))
     for done, output in enumerate(outputs):
         required = [i for i, name in enumerate(inputs) if (name, output) in constraints.required]

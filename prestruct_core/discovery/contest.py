@@ -47,7 +47,8 @@ def coarser_structures(found: Structure, everything: Structure) -> dict[str, Str
 
 def hold_contest(trials: Trials, structures: dict[str, Structure], sizes: Sizes) -> Steps[list[Entry]]:
     entries = []
-    for style, names in (("smooth", list(structures)), ("sharp", ["found", "union", "dense"])):
+    tried: dict[Style, list[str]] = {"smooth": list(structures), "sharp": ["found", "union", "dense"]}
+    for style, names in tried.items():
         for name in names:
             errors = yield from trials.errors(structures[name], style, sizes if style == "smooth" else ())
             entries.append(Entry(name, structures[name], style, errors))

@@ -63,8 +63,9 @@ class Screen:
         scored: list[tuple[float, InputSet]] = []
         step = 1 if size == 3 else max(int(CHUNK_WORK / each / width**2 / max(len(pool), 1)), 1)
         for begin in range(0, len(pool) - size + 1, step):
+            anchor: InputSet = ()
             if size == 2:
-                anchor, left, right = (), slice(begin, begin + step), slice(begin, None)
+                left, right = slice(begin, begin + step), slice(begin, None)
                 pull = self._pull
             else:
                 anchor, left = (int(pool[begin]),), (right := slice(begin + 1, None))
@@ -92,7 +93,7 @@ class Screen:
             if i < len(self._pull):
                 straight = straight + squares[::width, ::width]
         if width > 1:
-            total = sum(total[a::width, b::width] for a in range(width) for b in range(width))
+            total = np.sum([total[a::width, b::width] for a in range(width) for b in range(width)], axis=0)
             straight = np.maximum(
                 standard_score(straight, np.array(len(self._pull))), standard_score(total, df * len(pulls))
             )

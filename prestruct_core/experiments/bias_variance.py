@@ -52,7 +52,7 @@ def resampled(data: Dataset, rng: np.random.Generator) -> Dataset:
     """
     counted = data.weights.mean() > 1.5
     group = np.unique(data.groups, return_inverse=True)[1]
-    weights = np.zeros(len(data))
+    weights: np.ndarray = np.zeros(len(data))
     while np.count_nonzero(weights) < min(2, len(data)):
         weights = (
             rng.poisson(data.weights) if counted else data.weights * rng.poisson(1, group.max() + 1)[group]

@@ -151,7 +151,8 @@ def _accuracy(seed: int) -> Steps[Findings]:
     rounds = yield from run_jobs(trial, range(setup.runs), "")
     edbd = collect(trial, setup, rounds).series
     lbfgs = yield from study(Setup("error", 10, optimiser="lbfgs", controls=False), source, STRUCTURE, seed)
-    claims, figures = [], {}
+    claims: list[tuple[str, str, str, object]] = []
+    figures: dict[str, float] = {}
     for name, claim, printed, (ours, dense) in (
         (
             "edbd_train",
@@ -166,14 +167,13 @@ def _accuracy(seed: int) -> Steps[Findings]:
         measured = f"RMS {dense.mean():.4f} to {ours.mean():.4f}, p = {p_text(found.p_value)}"
         claims.append((claim, printed, measured, found.mean < 0 and found.p_value < ALPHA))
         figures |= {f"rms_{name}_dense": dense.mean(), f"rms_{name}_prestructured": ours.mean()}
-    ours, dense = (
-        np.mean([_crosstalk(contender.layout, each.runs[i].parameters, seed) for each in rounds])
+    slope, dense_slope = (
+        float(np.mean([_crosstalk(contender.layout, each.runs[i].parameters, seed) for each in rounds]))
         for i, contender in enumerate(contenders)
     )
-    claims.append(
-        ("It ends crosstalk from C to D", "no figure", f"RMS slope {dense:.3f} to {ours:g}", ours < dense)
-    )
-    return [*claims], figures | {"crosstalk_dense": dense, "crosstalk_prestructured": ours}
+    measured = f"RMS slope {dense_slope:.3f} to {slope:g}"
+    claims.append(("It ends crosstalk from C to D", "no figure", measured, slope < dense_slope))
+    return claims, figures | {"crosstalk_dense": dense_slope, "crosstalk_prestructured": slope}
 
 
 def _crosstalk(layout: Layout, parameters: np.ndarray, seed: int, step: float = 0.01) -> float:

@@ -115,8 +115,8 @@ def _on_potts(result: Repeats, table: pd.DataFrame, test: np.ndarray) -> str:
             return f"Neither the penalty nor the structure clearly lowers the arv of {table['mean'][0]:.3g}."
         winner = {"Penalty": "The penalty alone does", "Structure": "The structure alone does"}
         return (
-            f"{winner.get(best.network, 'The penalty and the structure together do')} best: the arv falls from "
-            f"{table['mean'][0]:.3g} with neither to {best['mean']:.3g} (p = {p_text(best.p_value)})."
+            f"{winner.get(best.network, 'The penalty and the structure together do')} best: the arv falls "
+            f"from {table['mean'][0]:.3g} with neither to {best['mean']:.3g} (p = {p_text(best.p_value)})."
         )
     median, penalised = test[0, 1], table.iloc[1]
     lowest = int(np.argmin(np.nan_to_num(median, nan=np.inf)))

@@ -150,7 +150,7 @@ def pack_bits(
             for i in range(len(source)):
                 sink[i] = column[source[i]]
             for state in range(offsets[c], offsets[c + 1]):
-                total = 0
+                total = np.int64(0)
                 for word in range(word_bounds[run], word_bounds[run + 1]):
                     bits[state, word] = _matches(in_order[64 * word :].ctypes.data, state - offsets[c])
                     total += np.int64(_popcount(bits[state, word]))

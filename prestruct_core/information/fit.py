@@ -149,7 +149,7 @@ def _possible_states(
             places = [i for i in range(count) if outputs[i] in component]
             if output in component and len(places) > 1:
                 variables = [outputs[i] for i in places]
-                seen = codes[np.ix_(variables, joint_states(codes, states, variables)[1])]
+                seen = codes[np.ix_(np.array(variables), joint_states(codes, states, variables)[1])]
                 if seen.shape[1] < states[variables].prod(dtype=float):
                     cells = cells.compress(find_states(seen, cells[places], states[variables]) >= 0, axis=1)
     return np.ascontiguousarray(cells)

@@ -138,7 +138,8 @@ def _tabulate(
     binned: Binned, inputs: Sequence[str], outputs: Sequence[str], max_order: int, budget: Budget
 ) -> Steps[pd.DataFrame]:
     positions = [binned.index[name] for name in inputs]
-    parts, covered, dropped = [], {}, False
+    parts, dropped = [], False
+    covered: dict[int, int] = {}
     for number, output in enumerate(outputs if inputs else ()):
         meter = Meter(binned, binned.index[output])
         message = f"Measuring {output} ({number + 1} of {len(outputs)})" if len(outputs) > 1 else "Measuring"

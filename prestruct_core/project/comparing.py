@@ -14,7 +14,7 @@ from prestruct_core.network.trials import Trials
 from prestruct_core.project.baselines import baseline_scores
 from prestruct_core.project.predictions import row_errors, score_predictions
 from prestruct_core.project.project import Project
-from prestruct_core.project.results import Comparison, CurvePoint, Frame
+from prestruct_core.project.results import Comparison, CurvePoint, Frame, Score
 from prestruct_core.project.stages import analysis_of, plan_of, training_data
 from prestruct_core.project.verdict import verdict
 from prestruct_core.steps import Progress, Steps
@@ -48,7 +48,8 @@ def compare_networks(project: Project) -> Steps[Comparison]:
         yield Frame(
             dense.model, ours.model, dense.curve[-1], ours.curve[-1], (dense.fraction + ours.fraction) / 2
         )
-    scores, errors = (), []
+    scores: tuple[Score, ...] = ()
+    errors: list[np.ndarray] = []
     outputs = project.table[list(project.outputs)].iloc[rows]
     for name, run in (("prestructured", ours), ("dense", dense)):
         units = yield from output_units(run.model, test)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Union, get_args, get_origin, get_type_hints
+from typing import Any, TypeAlias, Union, get_args, get_origin, get_type_hints
 
 import msgspec
 import numpy as np
 import pandas as pd
 
-Bulk = np.ndarray | pd.DataFrame  # kept beside the JSON, which holds only its name
+Bulk: TypeAlias = np.ndarray | pd.DataFrame  # kept beside the JSON, which holds only its name
 
 
 def pack(value: Any, store: Callable[[Bulk, str], str], place: str = "") -> Any:

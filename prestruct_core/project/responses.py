@@ -41,7 +41,8 @@ def response(
     project: Project, models: Sequence[Model], output: str, against: Sequence[str], label: str | None = None
 ) -> Response:
     """On held-out rows, where there are any. A nominal input stands alone in `against`."""
-    table, labels = _some_rows(project, PLOTTED_ROWS), ()
+    table = _some_rows(project, PLOTTED_ROWS)
+    labels: tuple[str, ...] = ()
     if _is_nominal(project, against[0]):
         codes, labels = as_labels(table[against[0]])
         x = np.where(codes < 0, np.nan, codes)

@@ -138,7 +138,8 @@ def _grid(
     encoding: Encoding, data: Dataset, inputs: tuple[str, ...], shown: list[str]
 ) -> tuple[tuple[Axis, ...], tuple[str, ...], pd.DataFrame]:
     ranges = {held.column: held for held in encoding.ranges}
-    axes, cells, slices = [], {}, ("",)
+    axes, cells = [], {}
+    slices: tuple[str, ...] = ("",)
     for place, name in enumerate(shown):
         if name in ranges:
             steps = np.array(ranges[name].steps)

@@ -128,7 +128,8 @@ def _abbreviate(names: Sequence[str], declared: Mapping[str, str]) -> tuple[str,
         ending = letters[len(letters.rstrip("0123456789")) :][-5:]  # sensor_reading_12 keeps its number
         wanted.append((letters.removesuffix(ending)[: _LONGEST - len(ending)] + ending).capitalize())
     # A column that is named like its abbreviation has the first claim to it.
-    chosen, taken, numbers = list(wanted), set(wanted), {}
+    chosen, taken = list(wanted), set(wanted)
+    numbers: dict[str, count[int]] = {}
     for i in sorted(range(len(names)), key=lambda i: wanted[i] != names[i]):
         if wanted[i] in numbers:
             chosen[i] = next(short for n in numbers[wanted[i]] if (short := f"{wanted[i]}{n}") not in taken)

@@ -96,7 +96,7 @@ class Session(QObject):
         runner = Runner(owner)
         runners = self._runners
         runners[runner] = frozenset(depends_on)
-        runner.destroyed.connect(lambda: (job := runner.job) and job.cancel())
+        runner.destroyed.connect(lambda: runner.job.cancel() if runner.job else None)
         runner.destroyed.connect(lambda: runners.pop(runner))
         runner.failed.connect(self.report)
         runner.state_changed.connect(self.activity_changed)

@@ -157,7 +157,7 @@ def _read_rows(
         directives = pc.starts_with(text, ":").to_numpy(zero_copy_only=False)
         for place in np.flatnonzero(directives):
             if (directive := text[place].as_py()) == ":test" and test_line > len(lines):
-                test_line = first + place + 1
+                test_line = first + int(place) + 1
             elif directive != ":no-frequency":
                 raise UserError(
                     f"Line {first + place + 1}: only one :test may follow :data, not “{directive}”."

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import islice, pairwise
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
@@ -72,7 +73,7 @@ class LatticeCanvas(Figure):
         self,
         chosen: Hashable = None,
         path: Sequence[Hashable] = (),
-        badges: Mapping[Hashable, str] | None = None,
+        badges: Mapping[Any, str] | None = None,
     ) -> None:
         self._chosen, self._path, self._badges = chosen, path, badges or {}
         self._frame()
