@@ -1,5 +1,7 @@
 """A trained project applied to rows that it has not seen."""
 
+import re
+import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.encoding import Encoding, GapFeature, LabelFeature
+from prestruct_core.data.reading.result import listed, quoted
 from prestruct_core.data.roles import row_weights
 from prestruct_core.data.values import GAP, as_labels, as_numbers, gaps
 from prestruct_core.errors import UserError
@@ -30,12 +33,16 @@ class Predictions:
     probabilities: tuple[str, ...]  # the names of those columns
     n_outside: int
     scores: tuple[Score, ...]  # for the outputs that the new table has
+    renamed: dict[str, str]  # the new table's names that were taken for the project's
 
     @property
     def summary(self) -> list[str]:
         lines = [f"Predicted {len(self.table):,} row{'s' * (len(self.table) != 1)}."]
         if self.n_outside:
             lines[0] += f" Outside the training range, and so less sure: {self.n_outside:,}."
+        if self.renamed:
+            pairs = [f"{quoted(written)} as {quoted(name)}" for written, name in self.renamed.items()]
+            lines.append(f"Read {listed(pairs)}.")
         for score in self.scores:
             if score.accuracy is not None:
                 lines.append(f"{score.output}: {score.accuracy:.1%} right.")
@@ -80,7 +87,10 @@ def predict_rows(
     """Columns are matched by name, and only the inputs that the network uses are needed."""
     model = trained_model(project, network)
     used = model.structure.used_inputs
-    if missing := [repr(name) for name in used if name not in table]:
+    renamed = _other_spellings(list(table), [column.name for column in project.columns])
+    renamed = {written: name for written, name in renamed.items() if name in {*used, *project.outputs}}
+    table = table.rename(columns=renamed)
+    if missing := [f"“{name}”" for name in used if name not in table]:
         more = f" and {len(missing) - 20} more" if len(missing) > 20 else ""
         raise UserError(f"The network needs columns that this table lacks: {', '.join(missing[:20])}{more}.")
     if not len(table):
@@ -112,7 +122,21 @@ def predict_rows(
         tuple(answers.columns[len(project.outputs) + 1 :]),
         int((flag != "").sum()),
         scores,
+        renamed,
     )
+
+
+def _other_spellings(written: list[str], known: list[str]) -> dict[str, str]:
+    """Names that differ only in case, blanks and underscores, where that leaves one on each side."""
+
+    def by_letters(names: list[str], others: set[str]) -> dict[str, str]:
+        spare = [name for name in names if name not in others]
+        keys = [re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", str(name)).casefold()) for name in spare]
+        counts = Counter(keys)
+        return {key: name for key, name in zip(keys, spare, strict=True) if counts[key] == 1}
+
+    wanted = by_letters(known, set(written))
+    return {name: wanted[key] for key, name in by_letters(written, set(known)).items() if key in wanted}
 
 
 def _prediction_table(project: Project, encoding: Encoding, predicted: dict[str, np.ndarray]) -> pd.DataFrame:
@@ -149,8 +173,8 @@ def _as_in_training(cells: pd.Series, kind: str, project: Project, encoding: Enc
         converted = pd.to_numeric(cells.astype("str"), errors="coerce")
     if name in project.inputs and len(wrong := np.flatnonzero(converted.isna() & ~gaps(cells))):
         raise UserError(
-            f"{name!r} held {'dates' if kind == 'time' else 'numbers'} in training, "
-            f"but row {wrong[0] + 1:,} of this table has {str(cells.iloc[wrong[0]])!r}."
+            f"“{name}” held {'dates' if kind == 'time' else 'numbers'} in training, "
+            f"but row {wrong[0] + 1:,} of this table has {quoted(str(cells.iloc[wrong[0]]))}."
         )
     return converted
 

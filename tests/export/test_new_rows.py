@@ -31,6 +31,15 @@ def test_columns_match_by_name_and_rows_keep_their_order(trained):
     assert (predictions.n_outside, predictions.scores) == (0, ())
 
 
+def test_a_name_may_be_retyped_unless_two_columns_could_be_meant(trained):
+    new = pd.DataFrame({"X_<SCRIPT>": [0.5], "It's": ["02"]})
+    predictions = finish(predict_rows(trained, new))
+    assert predictions.table["size"][0] == pytest.approx(6, abs=0.2)
+    assert "“It's” as “it's”" in predictions.summary[1]
+    with pytest.raises(UserError, match="lacks: “it's”"):
+        finish(predict_rows(trained, new.assign(**{"IT'S": "01"})))
+
+
 def test_rows_unlike_any_training_row_are_flagged(trained):
     new = pd.DataFrame({X: [1, 2.5, -1, np.nan, 1], LABEL: ["01", "01", "other", "01", None]})
     assert list(finish(predict_rows(trained, new)).table[FLAG_COLUMN]) == ["", X, f"{X}; {LABEL}", "", LABEL]
@@ -57,9 +66,9 @@ def test_cells_mean_what_they_meant_in_training(trained):
 
 
 def test_what_cannot_be_predicted_is_named(trained):
-    with pytest.raises(UserError, match=r"lacks: 'x <script>', \"it's\"\.$"):
+    with pytest.raises(UserError, match=r"lacks: “x <script>”, “it's”\.$"):
         finish(predict_rows(trained, pd.DataFrame({"z": [1]})))
-    with pytest.raises(UserError, match="row 2 of this table has 'tall'"):
+    with pytest.raises(UserError, match="row 2 of this table has “tall”"):
         finish(predict_rows(trained, pd.DataFrame({X: ["1", "tall"], LABEL: "01"})))
     with pytest.raises(UserError, match="Train it first"):
         finish(predict_rows(trained.edit(comparison=None), trained.table))

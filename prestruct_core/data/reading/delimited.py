@@ -13,7 +13,7 @@ from prestruct_core.data.reading.assemble import assemble, file_decimal
 from prestruct_core.data.reading.blocks import Dialect, read_rows
 from prestruct_core.data.reading.cells import LABEL_GAPS
 from prestruct_core.data.reading.header import HEAD_LINES, find_header, marked, unique_names
-from prestruct_core.data.reading.orange import Declared, orange_header
+from prestruct_core.data.reading.orange import Flags, orange_header
 from prestruct_core.data.reading.result import Findings, Line, Reading
 from prestruct_core.steps import Progress, Steps
 
@@ -34,7 +34,7 @@ def read_delimited(stream: BinaryIO, size: int, start: str, found: Findings) -> 
         head.append(line)
         if len(head) > 20 + wanted - HEAD_LINES and len(head) * len(line.cells) > HEAD_CELLS:
             break
-    header, declared = orange_header(head, found) or (find_header(head, found), Declared())
+    header, declared = orange_header(head, found) or (find_header(head, found), Flags())
     found.decimal = found.decimal or file_decimal(head, header.data_from)
     rows = [line.cells for line in head if line.number >= header.data_from]
     as_text = {*declared.nominal, *found.options.labels}

@@ -16,6 +16,7 @@ from prestruct_core.data.reading.times import TIME, exact_dates, read_dates, rea
 
 STRAY_SHARE = 0.05
 _NUMBER_START = re.compile(r"\W*([A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY)?\W*\d")
+_DATE_NAME = re.compile(r"(?i)^(date|datum)[ _]|(\b|_)(date|datum)$")
 
 
 def interpret(name: str, cells: Cells, found: Findings, *, nominal: bool = False) -> np.ndarray | pd.Series:
@@ -155,9 +156,7 @@ def _finished(name: str, values: np.ndarray, found: Findings) -> np.ndarray:
     if np.isinf(values).any():
         found.notes.append(f"{quoted(name)}: infinite values are read as missing.")
         values = np.where(np.isinf(values), np.nan, values)
-    if re.search(r"(?i)\b(date|datum)$", name) and np.fmin.reduce(values) > 20_000 < 70_000 > np.fmax.reduce(
-        values
-    ):
+    if _DATE_NAME.search(name) and np.fmin.reduce(values) > 20_000 and np.fmax.reduce(values) < 70_000:
         found.notes.append(f"{quoted(name)}: the numbers are read as a spreadsheet's dates.")
         return np.datetime64("1899-12-30", "us") + np.round(values * 86_400).astype("m8[s]")
     whole = all(

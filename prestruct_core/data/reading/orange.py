@@ -14,14 +14,14 @@ _PREFIXED = re.compile(r"([cmi]?)([CDTS]?)#(.+)")
 
 
 @dataclass(frozen=True)
-class Declared:
+class Flags:
     nominal: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     weights: str | None = None
 
 
-def orange_header(head: Sequence[Line], found: Findings) -> tuple[Header, Declared] | None:
+def orange_header(head: Sequence[Line], found: Findings) -> tuple[Header, Flags] | None:
     if len(head) < 2 or found.options.header_row not in (None, 1):
         return None
     first, types, roles = ([cell.strip() for cell in line.cells] for line in (*head, Line(0, ["?"]))[:3])
@@ -45,7 +45,7 @@ def orange_header(head: Sequence[Line], found: Findings) -> tuple[Header, Declar
 
     nominal = tuple(name for name, kind, _ in columns if kind not in _NOT_NOMINAL)
     weights = next(iter(having("weight", "w")), None)
-    declared = Declared(nominal, having("class", "c"), having("meta", "m", "ignore", "i"), weights)
+    declared = Flags(nominal, having("class", "c"), having("meta", "m", "ignore", "i"), weights)
     return Header(tuple(first), 1, data_from), declared
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from prestruct_core.data.limits import MAX_TEXT_BYTES
 from prestruct_core.data.reading.arff import is_arff, read_arff
+from prestruct_core.data.reading.declared import Declared
 from prestruct_core.data.reading.delimited import read_delimited
 from prestruct_core.data.reading.occam import is_occam, read_occam
 from prestruct_core.data.reading.result import Findings, Reading, ReadOptions
@@ -140,6 +141,8 @@ def _with_findings(reading: Reading, name: str, found: Findings, given: ReadOpti
     if len(notes) > MOST_NOTES:
         notes[MOST_NOTES:] = [f"And {len(notes) - MOST_NOTES:,} more notes like these."]
     options = replace(reading.options, decimal=found.decimal, day_first=found.day_first)
+    roles: dict[str, Any] = {role: getattr(reading, role) for role in ("outputs", "ignored", "weights")}
+    replace(Declared.of(reading.table), options=options, **roles).attach(reading.table)
     return replace(
         reading, name=name, notes=tuple(notes), doubts=tuple(found.doubts), options=options, given=given
     )
