@@ -88,7 +88,7 @@ def _draw_curve(painter: QPainter, plot: QRectF, heights: np.ndarray, zero: floa
         width = plot.width() / len(ys)
         for i, y in enumerate(ys):
             bar = QRectF(plot.left() + (i + 0.15) * width, level, width * 0.7, y - level)
-            painter.fillRect(bar.normalized(), theme.colour(SIGNS[y < level], 0.85))
+            painter.fillRect(bar.normalized(), theme.colour(SIGNS[bool(y < level)], 0.85))
     else:
         painter.setPen(theme.pen("prestructured", 2))
         xs = np.linspace(plot.left(), plot.right(), len(ys)).tolist()
