@@ -1,6 +1,8 @@
 """`prestruct-cli`: each command is a module of this package, imported only when it is asked for."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -20,6 +22,8 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _spare_the_collector()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="prestruct-cli", description="Prestruct without its window.")
     parser.add_argument("--version", action="version", version=version("prestruct"))
@@ -45,6 +49,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _spare_the_collector() -> None:
+    """Searching the libraries for garbage, as they load and again at exit, takes a third of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _fail(message: str) -> int:

@@ -14,10 +14,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from prestruct_core.data.binning import BINNINGS
-from prestruct_core.data.columns import names_with_role
 from prestruct_core.data.reading.read import read_source
 from prestruct_core.data.reading.result import Reading, ReadOptions
-from prestruct_core.data.roles import describe_columns
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps, finish
 
@@ -90,18 +88,6 @@ def outputs_of(arguments: Namespace, reading: Reading, required: bool = True) ->
         listed = ", ".join(map(str, reading.table.columns[:20]))
         raise UserError(f"Name the output columns with --outputs. The columns include: {listed}.")
     return outputs
-
-
-def weights_of(arguments: Namespace, reading: Reading) -> str | None:
-    return arguments.weights or reading.weights
-
-
-def inputs_of(arguments: Namespace, reading: Reading) -> tuple[str, ...] | None:
-    """Those named with --inputs; else all but what the file says to ignore; None where it says nothing."""
-    if arguments.inputs is not None or not reading.ignored:
-        return column_names(arguments.inputs, reading.table)
-    outputs, weights = outputs_of(arguments, reading, required=False), weights_of(arguments, reading)
-    return names_with_role(describe_columns(reading.table, outputs, weights, reading.ignored), "input")
 
 
 def run_steps(steps: Steps[T]) -> T:

@@ -53,11 +53,9 @@ def add_system_arguments(parser: ArgumentParser) -> None:
 
 def read_system(arguments: Namespace) -> System:
     reading = common.read(arguments)
-    outputs, inputs = (
-        common.outputs_of(arguments, reading, required=False),
-        common.inputs_of(arguments, reading),
-    )
-    columns = choose_columns(reading.table, outputs, inputs, common.weights_of(arguments, reading))
+    outputs = common.outputs_of(arguments, reading, required=False)
+    inputs = common.column_names(arguments.inputs, reading.table)
+    columns = choose_columns(reading.table, outputs, inputs, arguments.weights)
     sample = common.run_steps(take_sample(reading.table, columns, arguments.bins, arguments.binning))
     common.tell_set_aside(sample.set_aside)
     if not outputs:

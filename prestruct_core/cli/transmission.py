@@ -20,8 +20,8 @@ def run(arguments: Namespace) -> None:
         arguments.max_order,
         arguments.bins,
         arguments.binning,
-        inputs=common.inputs_of(arguments, reading),
-        weights=common.weights_of(arguments, reading),
+        inputs=common.column_names(arguments.inputs, reading.table),
+        weights=arguments.weights,
     )
     result = common.run_steps(steps)
     common.tell_set_aside(result.attrs["set_aside"])

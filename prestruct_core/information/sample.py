@@ -40,7 +40,8 @@ def choose_columns(
     if weights is None and declared.weights in table:
         weights = declared.weights
     outputs = declared.outputs if outputs is None else _as_tuple(outputs)
-    columns = describe_columns(table, outputs, weights, ignored=declared.abbreviations)  # not judged
+    # What the file declares or ignores is not judged.
+    columns = describe_columns(table, outputs, weights, (*declared.abbreviations, *declared.ignored))
     free = {column.name for column in columns if column.role in ("input", "ignored")}
     if inputs is None:
         wanted = free & {*names_with_role(columns, "input"), *declared.abbreviations}

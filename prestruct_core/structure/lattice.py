@@ -1,13 +1,12 @@
-"""The lattice of structures: whole, by general form, or just a path with a structure's neighbours."""
+"""The lattice of structures: whole or by general form, and where its nodes are drawn."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count, pairwise, permutations, product
+from itertools import permutations, product
 from typing import TypeVar
 
 from prestruct_core.errors import UserError
-from prestruct_core.structure.editing import toggle_link
-from prestruct_core.structure.structure import Link, Structure
+from prestruct_core.structure.structure import Structure
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -72,24 +71,6 @@ def substitute(lattice: Lattice, stand_ins: Mapping[Structure, Structure]) -> La
     levels = {stand_ins.get(node, node): level for node, level in lattice.levels.items()}
     edges = ((stand_ins.get(upper, upper), stand_ins.get(lower, lower)) for upper, lower in lattice.edges)
     return Lattice(levels, tuple(dict.fromkeys(edges)))
-
-
-def local_lattice(path: Sequence[Structure], chosen: Structure, toggles: Iterable[Link]) -> Lattice:
-    """A path in one column, a step to a level; and beside it neighbours of the chosen structure.
-
-    A chosen structure that is not on the path comes after its end. Each neighbour adds or removes one of the
-    given links, and lies above or below accordingly.
-    """
-    trail = list(dict.fromkeys([*path, chosen]))
-    direction = 1 if len(trail[0].links) <= len((path or trail)[-1].links) else -1
-    levels = {node: direction * step for step, node in enumerate(trail)}
-    edges, columns = list(pairwise(trail[::-direction])), dict.fromkeys(trail, 0)
-    links, above, below = chosen.links, count(levels[chosen] + 1), count(levels[chosen] - 1, -1)
-    for link in toggles:
-        if (neighbour := toggle_link(chosen, link)) not in levels:
-            levels[neighbour], columns[neighbour] = next(below if link in links else above), 1
-            edges.append((chosen, neighbour) if link in links else (neighbour, chosen))
-    return Lattice(levels, tuple(edges), columns)
 
 
 def without_detours(path: Iterable[Structure]) -> list[Structure]:

@@ -5,7 +5,6 @@ from prestruct_core.structure.lattice import (
     arrange,
     general_form,
     general_lattice,
-    local_lattice,
     specific_lattice,
     without_detours,
 )
@@ -44,22 +43,6 @@ def test_renaming_keeps_the_general_form_and_rewiring_does_not():
 def test_a_lattice_too_large_to_list_is_refused():
     with pytest.raises(UserError, match="30"):
         specific_lattice("ABCDEFGHIJ", "XYZ")
-
-
-def test_a_local_lattice_has_the_path_in_a_column_and_neighbours_beside_it():
-    dense = Structure.dense("ABC", "DE")
-    path = [dense, dense.without_link("C", "D"), PAPER]
-    lattice = local_lattice(path, PAPER, [("A", "D"), ("A", "E"), ("C", "D"), ("B", "D")])
-    assert {node: (lattice.columns[node], level) for node, level in lattice.levels.items()} == {
-        dense: (0, 0),
-        path[1]: (0, -1),
-        PAPER: (0, -2),
-        dense.without_link("A", "E"): (1, -1),
-        PAPER.without_link("A", "D"): (1, -3),
-        PAPER.without_link("B", "D"): (1, -4),
-    }
-    assert all(lower.links < upper.links for upper, lower in lattice.edges)
-    assert len(lattice.edges) == 5
 
 
 def test_detours_are_left_out():
