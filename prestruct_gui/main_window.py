@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from prestruct_core.steps import Steps
 from prestruct_gui import theme
 from prestruct_gui.jobs import Runner, stop_jobs
 from prestruct_gui.models import work
@@ -58,7 +57,7 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def start_warm_up(self) -> None:
-        self.warm_up.start(_warm_up(), message="Getting ready")
+        self.warm_up.start(work.warm_up(import_pages(), import_pages(PAGES)), message="Getting ready")
 
     def show_page(self, name: str) -> None:
         if self.session.project and name in PAGES:
@@ -196,11 +195,3 @@ class MainWindow(QMainWindow):
         dark = system_is_dark if self.theme_name == "system" else self.theme_name == "dark"
         theme.apply(dark, self.presentation.active)
         self.setStyleSheet(theme.style_sheet())
-
-
-def _warm_up() -> Steps[None]:
-    kernels = work.warm_up()
-    yield next(kernels)  # this starts a first run's compiler, which then works while the pages load
-    yield from import_pages()
-    yield from kernels
-    yield from import_pages(PAGES)

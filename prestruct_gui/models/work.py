@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from prestruct_core.steps import Steps
+from prestruct_core.steps import Progress, Steps, relay
 
 if TYPE_CHECKING:
     from prestruct_core.data.reading.result import Reading
@@ -20,17 +20,32 @@ _saving = threading.Lock()  # an earlier save must not end after a later one
 
 
 def run_stage(name: str, project: Project) -> Steps[Project]:
-    from prestruct_core.project import stages, warming
+    from prestruct_core.project import first_run, stages
 
-    if name != "analyse":
-        yield from warming.wait_for_network()
+    if name == "analyse" or not first_run.compiling():
+        return (yield from getattr(stages, name)(project))
+    if name == "suggest" and project.settings.method == "auto":
+        from prestruct_core.discovery.automatic import search_blocks
+
+        # This part of the search trains no network, so there is a structure to look at meanwhile.
+        data = yield from stages.training_data(project)
+        yield from search_blocks(data, project.constraints, project.settings.seed)
+    yield from first_run.wait_for_compiler()
     return (yield from getattr(stages, name)(project))
 
 
-def warm_up() -> Steps[None]:
-    from prestruct_core.project import warming
+def warm_up(first: Steps[None], last: Steps[None]) -> Steps[None]:
+    """Get the kernels ready, between two other pieces of work whose snapshots pass through."""
+    from prestruct_core.project import first_run
 
-    yield from warming.warm_up()
+    with first_run.compiler() as compiling:
+        progress = first_run.COMPILING if compiling else Progress("Getting ready")
+        yield progress
+        yield from first
+        from prestruct_core.project.warming import rehearse
+
+        yield from relay(rehearse(), lambda _: progress)
+    yield from last
 
 
 def read(source: Path | str) -> Steps[Reading]:
