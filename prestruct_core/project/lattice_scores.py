@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
+from itertools import combinations, islice, pairwise
 from typing import Literal
 
 import numpy as np
@@ -15,6 +15,7 @@ from prestruct_core.project.project import Project
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure import lattice
 from prestruct_core.structure.cross_validated import FOLDS, cross_validated_share
+from prestruct_core.structure.editing import toggle_link
 from prestruct_core.structure.structure import Link, Structure
 
 View = Literal["general", "specific", "nearby"]
@@ -98,7 +99,7 @@ def scored_lattice(
     path = lattice.without_detours(path)
     if view == "nearby":
         path = path if len(path) <= MAX_PATH else [path[0], *path[1 - MAX_PATH :]]
-        nodes = lattice.local_lattice(path, chosen, _toggles(scorer, chosen, neighbours))
+        nodes = _nearby(path, chosen, _toggles(scorer, chosen, neighbours))
     else:
         nodes, path = _whole_lattice(scorer, view, path, chosen)
     scores = {node: known for node in nodes.levels if (known := scorer.known(node))}
@@ -108,6 +109,24 @@ def scored_lattice(
             yield from scorer.score(node)
             scores[node] = scorer.known(node) or ()
             yield ScoredLattice(nodes, tuple(path), dict(scores))
+
+
+def _nearby(path: Sequence[Structure], chosen: Structure, toggles: Sequence[Link]) -> lattice.Lattice:
+    """The path in one column, a step to a level, with a chosen structure that is not on it after its end.
+
+    In a second column, as level with the chosen one as the path's ends allow, it has one link toggled.
+    """
+    trail = list(dict.fromkeys([*path, chosen]))
+    if len(trail[0].links) > len((path or trail)[-1].links):
+        trail.reverse()
+    levels = {node: level for level, node in enumerate(trail)}
+    neighbours = [node for link in toggles if (node := toggle_link(chosen, link)) not in levels]
+    top = min(max(levels[chosen] + len(neighbours) // 2, len(neighbours) - 1), len(trail) - 1)
+    return lattice.Lattice(
+        levels | {node: top - i for i, node in enumerate(neighbours)},
+        (*pairwise(trail[::-1]), *((chosen, node) for node in neighbours)),
+        dict.fromkeys(trail, 0) | dict.fromkeys(neighbours, 1),
+    )
 
 
 def _toggles(scorer: Scorer, chosen: Structure, count: int) -> list[Link]:

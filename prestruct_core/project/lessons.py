@@ -48,7 +48,7 @@ def read_lesson(path: Path) -> Lesson:
 
 def example_project(name: str | Path, own: Project | None = None) -> Project:
     """One of EXAMPLES, or a lesson file. A lesson that brings no data is added to the project `own`."""
-    from prestruct_core.project.stages import new_project
+    from prestruct_core.project.opening import new_project
 
     if name not in EXAMPLES and not isinstance(name, Path) and not name.endswith(".toml"):
         raise UserError(f"There is no example called {name!r}. Choose from {', '.join(EXAMPLES)}.")

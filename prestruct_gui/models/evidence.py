@@ -32,7 +32,7 @@ def rules_of(constraints: Constraints) -> dict[Link, Rule]:
 class Evidence(QObject):
     """Results derived from the analysis. Each is None until it is ready, and again once it is stale."""
 
-    changed = Signal(object)  # a frozenset of "overview", "scorer", "stability", "model" and "search"
+    changed = Signal(object)  # a frozenset of "overview", "order", "scorer", "stability", "model", "search"
     counts_requested = Signal(object, str)  # inputs, output
     block_requested = Signal(object)  # a Relation
 
@@ -40,6 +40,7 @@ class Evidence(QObject):
         super().__init__(parent)
         self._session = session
         self.overview: Overview | None = None
+        self.ranked_inputs: tuple[str, ...] = ()  # the heatmap's rows
         self.binned: Binned | None = None
         self.scorer: Scorer | None = None
         self.stability: dict[Link, float] | None = None
@@ -64,6 +65,10 @@ class Evidence(QObject):
     @property
     def structure(self) -> Structure | None:
         return self.project.chosen or (self.suggestion.structure if self.suggestion else None)
+
+    def reason_against(self, link: Link) -> str:
+        dropped = self.project.suggestion.dropped if self.project.suggestion else ()
+        return next((each.reason for each in dropped if (each.input, each.output) == link), "")
 
     def prepare(self) -> None:
         if self.project.analysis and not self.scorer and not self._preparer.running:
@@ -124,12 +129,23 @@ class Evidence(QObject):
             self.overview = self.binned = self.scorer = None
         if changed & SEARCH:
             self.stability = None
+        if "suggestion" in changed and self._session.project and self.project.suggestion:
+            self._rank_inputs()
+            self.changed.emit(frozenset({"order"}))
+
+    def _rank_inputs(self) -> None:
+        """Few inputs keep the table's order. Of many, the suggested ones come first, so as to be in sight."""
+        if self.overview:
+            names, found = self.overview.inputs, self.project.suggestion
+            first = set(found.structure.used_inputs if found and names != self.project.inputs else ())
+            self.ranked_inputs = tuple(sorted(names, key=lambda name: name not in first))
 
     def _follow_search(self) -> None:
         self.changed.emit(frozenset({"search"}))
 
     def _take_overview(self, snapshots: list[Overview]) -> None:
         self.overview = snapshots[-1]
+        self._rank_inputs()
         self.changed.emit(frozenset({"overview"}))
 
     def _take_scorer(self, result: tuple[Binned, Scorer]) -> None:

@@ -1,6 +1,7 @@
 """What the hand-drawn figures share: a base widget, tints and elided text."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QBuffer, QPointF, QRectF, Qt
@@ -11,6 +12,7 @@ from prestruct_gui import theme
 from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
+from prestruct_gui.views.names import Names
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -19,8 +21,14 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 
 def tint(name: str, share: float) -> QColor:
     """A colour of the theme, thinned with the background. It is opaque, which draws faster."""
-    ground, ink = theme.colour("surface"), theme.colour(name)
-    return QColor(*(round(a + (b - a) * share) for a, b in zip(ground.toTuple(), ink.toTuple(), strict=True)))  # type: ignore[call-overload]
+    current = theme.current()
+    return QColor(_mixed(current.surface, getattr(current, name), round(min(max(share, 0), 1) * 255)))
+
+
+@cache
+def _mixed(ground: str, ink: str, level: int) -> str:
+    pairs = zip(bytes.fromhex(ground[1:]), bytes.fromhex(ink[1:]), strict=True)
+    return "#" + bytes(a + (b - a) * level // 255 for a, b in pairs).hex()
 
 
 def draw_text(
@@ -30,6 +38,47 @@ def draw_text(
     painter.setPen(theme.colour(colour))
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()) + 1)
     painter.drawText(area, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, text)
+
+
+def draw_name(
+    painter: QPainter,
+    area: QRectF,
+    name: str,
+    names: Names,
+    colour: str = "text",
+    align: Qt.AlignmentFlag = LEFT,
+) -> None:
+    """A column's name, in two lines if it needs them and they fit."""
+    metrics = painter.fontMetrics()
+    width = metrics.horizontalAdvance
+    if area.height() >= 2 * metrics.height() and width(name) > area.width():
+        for share in (1, 0.85, 0.7):  # lines that break at words are not filled to their ends
+            text, flags = (
+                names.short(name, area.width() * 2 * share, width),
+                align | Qt.TextFlag.TextWordWrap,
+            )
+            needed = painter.boundingRect(area, flags, text)
+            if needed.width() <= area.width() and needed.height() < 2.5 * metrics.height():
+                painter.setPen(theme.colour(colour))
+                painter.drawText(area, flags, text)
+                return
+    draw_text(painter, area, names.short(name, area.width(), width), colour, align)
+
+
+def draw_turned(
+    painter: QPainter,
+    area: QRectF,
+    name: str,
+    names: Names,
+    colour: str = "text",
+    align: Qt.AlignmentFlag = CENTRE,
+) -> None:
+    """A name that reads upwards."""
+    painter.save()
+    painter.translate(area.bottomLeft())
+    painter.rotate(-90)
+    draw_name(painter, QRectF(0, 0, area.height(), area.width()), name, names, colour, align)
+    painter.restore()
 
 
 def listing(names: Sequence[str], most: int = 6) -> str:
@@ -67,9 +116,10 @@ class Figure(QWidget):
         """The pointer is here, or has left."""
 
     def explain(self, text: str, picture: QImage | None = None, at: QPointF | None = None) -> None:
-        """A tooltip, at once. No text takes it away."""
-        if text and at is not None:
-            QToolTip.showText(self.mapToGlobal(at).toPoint(), tooltip(text) + _embedded(picture), self)
+        """A tooltip, at once: `at` a point, or else under the figure. No text takes it away."""
+        if text:
+            corner = self.mapToGlobal(self.rect().bottomLeft() if at is None else at.toPoint())
+            QToolTip.showText(corner, tooltip(text) + _embedded(picture), self)
         elif self._explaining:
             QToolTip.hideText()
         self._explaining = bool(text)

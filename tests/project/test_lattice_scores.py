@@ -4,8 +4,9 @@ import pytest
 
 from prestruct_core.data.examples import TWO_SINES, generate
 from prestruct_core.project.lattice_scores import ScoredLattice, Scorer, scored_lattice
+from prestruct_core.project.opening import new_project
 from prestruct_core.project.overview import overview
-from prestruct_core.project.stages import analyse, new_project, training_bins
+from prestruct_core.project.stages import analyse, training_bins
 from prestruct_core.steps import finish
 from prestruct_core.structure.structure import Structure
 

@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QWidget
 from prestruct_core.network.model import Model
 from prestruct_core.structure.structure import Link
 from prestruct_gui import theme
-from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, Figure, draw_text, tint
+from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, Figure, draw_name, draw_text, tint
 from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire, weight_summary
 from prestruct_gui.views.network.placing import Placing
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring, links_through
 
 STRENGTHS = 6  # wires are drawn in this many widths, all wires of a width at once
 MAX_WIDE_WIRES = 70  # a smooth line wider than a pixel costs ten thin ones
+MAX_WIDE_BUNDLES = 36  # more cross so often that they must be thin to be followed
 
 
 class NetworkDiagram(Figure):
@@ -74,6 +75,10 @@ class NetworkDiagram(Figure):
         links = self._highlight or (links_through(self._part) if self._part else ())
         return not links or any(name in part.inputs and output in part.outputs for name, output in links)
 
+    def _named(self, node: Node) -> bool:
+        """Whether it is an end of a highlighted link, even of one that is cut."""
+        return not self._part and any(not node.columns.isdisjoint(link) for link in self._highlight)
+
     def draw(self, painter: QPainter) -> None:
         if not self.model:
             return
@@ -105,14 +110,14 @@ class NetworkDiagram(Figure):
         focus = self._part or self._highlight
         for wire, strength in zip(wiring.wires, strengths.tolist(), strict=True):
             groups.setdefault(strength if not focus or self._lit(wire) else 0, []).append(placing.lines[wire])
-        crowded = len(wiring.wires) > MAX_WIDE_WIRES and not focus
+        crowded = len(wiring.wires) > (MAX_WIDE_WIRES if wiring.detailed else MAX_WIDE_BUNDLES) and not focus
         signed = self._trained and wiring.detailed
         for strength in sorted(groups, key=abs):
             share = abs(strength) / STRENGTHS
             ink = ("negative" if strength < 0 else "positive") if signed else own
             width = 1 + (1.4 * max(share - 0.5, 0) * 2 if crowded else 2.6 * max(share - 0.25, 0) / 0.75)
             if not self._trained:
-                width, share = (1, 0.4) if crowded else (1.5, 0.8)
+                width, share = (1, 0.35) if crowded else (1.5, 0.8)
             colour = tint(ink, 0.2 + 0.8 * share) if strength else theme.colour("border")
             painter.setPen(QPen(colour, width * theme.current().scale if strength and width > 1 else 1))
             painter.drawLines(groups[strength])
@@ -125,13 +130,15 @@ class NetworkDiagram(Figure):
         focus = self._part or self._highlight
         for node, area in placing.areas.items():
             live = bool(node.inputs and node.outputs) and (not focus or self._lit(node))
-            ink = "text" if live or node is self._part else "faint"
+            ink = "text" if live or node is self._part or self._named(node) else "faint"
             if node in placing.labels:
                 painter.setPen(theme.pen(ink, 1.2))
                 painter.setBrush(theme.colour(ink if live else "surface"))
                 painter.drawEllipse(area)
                 label = placing.labels[node]
-                draw_text(painter, label, node.label, ink, RIGHT if label.x() < area.x() else LEFT)
+                draw_name(
+                    painter, label, node.label, wiring.names, ink, RIGHT if label.x() < area.x() else LEFT
+                )
             elif wiring.detailed:
                 painter.setPen(theme.pen(own, 1.5 if area.height() > 8 else 1))
                 painter.setBrush(theme.colour(own if node is self._part else "surface"))
@@ -144,9 +151,8 @@ class NetworkDiagram(Figure):
                     font = self.font()
                     font.setPixelSize(int(min(self.fontInfo().pixelSize(), area.height() * 0.8)) or 1)
                     painter.setFont(font)
-                    draw_text(
-                        painter, area, node.label or f"{sum(map(len, node.units)):,} units", ink, CENTRE
-                    )
+                    units = f"{sum(map(len, node.units)):,} units"
+                    draw_text(painter, area, node.label or units, ink, CENTRE)
                     painter.setFont(self.font())
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(own, 0.75))
@@ -185,13 +191,11 @@ class NetworkDiagram(Figure):
 
     def point_at(self, position: QPointF | None) -> None:
         if self.model and position is not None:
-            self._focus(*self.placing().part_at(position), position)
+            self._focus(*self.placing().part_at(position))
         else:
-            self._focus(None, None, position)
+            self._focus(None, None)
 
-    def _focus(
-        self, part: Node | Wire | None, unit: tuple[int, int] | None, position: QPointF | None
-    ) -> None:
+    def _focus(self, part: Node | Wire | None, unit: tuple[int, int] | None) -> None:
         if (part, unit) == (self._part, self._unit):
             return
         self._part, self._unit = part, unit
@@ -200,15 +204,15 @@ class NetworkDiagram(Figure):
         if not (self.model and part):
             self.explain("")
         elif unit:
-            self.explain(*explain_unit(self.model, *unit, self._trained), at=position)
+            self.explain(*explain_unit(self.model, *unit, self._trained))
         elif isinstance(part, Wire):
             text = explain_wire(self.model, self.placing().wiring, part, self._trained)
             if link := self._link_of(part):
                 verb = "cut" if link in self.model.structure.links else "add"
                 text += f"\nClick to {verb} {' → '.join(link)}."
-            self.explain(text, at=position)
+            self.explain(text)
         else:
-            self.explain(explain_node(self.model, part), at=position)
+            self.explain(explain_node(self.model, part))
 
     def _link_of(self, wire: Wire) -> Link | None:
         """The one link that a click on this wire toggles."""
@@ -233,7 +237,7 @@ class NetworkDiagram(Figure):
             nodes = list(areas)
             step = steps[Qt.Key(event.key())]
             node = nodes[(nodes.index(self._part) + step) % len(nodes) if self._part in nodes else 0]
-            self._focus(*self.placing().part_at(areas[node].center()), areas[node].bottomRight())
+            self._focus(*self.placing().part_at(areas[node].center()))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Space):
             self._activate()
         else:

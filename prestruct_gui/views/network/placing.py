@@ -53,11 +53,11 @@ class Placing:
 
     def _place_ends(self, column: list[Node], x: float, label_x: float, label_width: float) -> None:
         top, pitch = self._rows(len(column), 5)
-        radius = min(pitch * 0.22, self._line * 0.3)
+        radius, height = min(pitch * 0.22, self._line * 0.3), min(pitch - 4, 2 * self._line)
         for i, node in enumerate(column):
             y = top + pitch * (i + 0.5)
             self.areas[node] = QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
-            self.labels[node] = QRectF(label_x, y - self._line / 2, label_width, self._line)
+            self.labels[node] = QRectF(label_x, y - height / 2, label_width, height)
 
     def _place_units(self, column: list[Node], x: float) -> None:
         groups = [list(members) for _, members in groupby(column, key=lambda node: node.relations)]

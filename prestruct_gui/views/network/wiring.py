@@ -3,17 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise, product
+from statistics import fmean
 from typing import TypeVar
 
 import numpy as np
 
 from prestruct_core.network.model import Model
 from prestruct_core.structure.structure import Link
+from prestruct_gui.views.names import Names
 
 T = TypeVar("T")
 
 MAX_WEIGHTS_DRAWN = 320  # pruned ones too; more can be neither read nor drawn 30 times a second
-MAX_PRUNED_BUNDLES = 60
+MAX_PRUNED_BUNDLES = 36
+ROOMY = 0.7  # of the rows; beyond it, idle inputs share a row, and so do the blocks of an output
 UNITS_PER_ROW = 2.4  # hidden units need no label, so they pack closer than lines of text
 
 
@@ -26,6 +29,7 @@ class Node:
     outputs: frozenset[str]
     units: tuple[tuple[int, ...], ...]  # positions in each of the network's layers that it spans
     relations: tuple[int, ...] = ()  # of a hidden node
+    columns: frozenset[str] = frozenset()  # of an input or an output
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,7 @@ class Wiring:
             and max(layout.widths[1:-1]) <= rows * UNITS_PER_ROW
         )
         self.columns = [self._input_nodes(rows), *self._hidden_nodes(rows), self._output_nodes(rows)]
+        self.names = Names(node.label for node in self.columns[0] + self.columns[-1])
         self._connect()
 
     def values(self, parameters: np.ndarray) -> np.ndarray:
@@ -75,15 +80,19 @@ class Wiring:
         def node(label: str, names: Sequence[str], features: Sequence[int] = ()) -> Node:
             features = features or [i for name in names for i in encoding.features_of.get(name, ())]
             outputs = frozenset().union(*(reached[name] for name in names))
-            return Node(label, frozenset(names), outputs, (tuple(features),))
+            return Node(label, frozenset(names), outputs, (tuple(features),), columns=frozenset(names))
 
         if self.detailed:
             return [node(feature.name, [feature.column], [i]) for i, feature in enumerate(encoding.features)]
-        if len(structure.inputs) <= rows:
-            return [node(name, [name]) for name in structure.inputs]
         unused = [name for name in structure.inputs if not reached[name]]
+        if len(structure.inputs) <= rows * (1 if len(unused) < 4 else ROOMY):
+            return [node(name, [name]) for name in structure.inputs]
         last = [node(f"{len(unused):,} not used", unused)] if unused else []
-        groups = _fold(structure.used_inputs, rows - len(last))
+        # The inputs of small blocks are the last to lose a row of their own.
+        by_size = sorted(structure.relations, key=lambda relation: len(relation.inputs))
+        groups = _fold(list(dict.fromkeys(name for r in by_size for name in r.inputs)), rows - len(last))
+        place = {name: i for i, name in enumerate(structure.inputs)}
+        groups.sort(key=lambda names: (len(names), place[names[0]]))
         return [node(_group_label(names, "inputs"), names) for names in groups] + last
 
     def _output_nodes(self, rows: int) -> list[Node]:
@@ -92,7 +101,7 @@ class Wiring:
         def node(label: str, names: Sequence[str], units: Sequence[int] = ()) -> Node:
             units = units or [i for name in names for i in encoding.units_of[name]]
             inputs = frozenset().union(*(block for name in names for block in blocks[name]))
-            return Node(label, inputs, frozenset(names), (tuple(units),))
+            return Node(label, inputs, frozenset(names), (tuple(units),), columns=frozenset(names))
 
         if self.detailed:
             owners = [(name, i) for name, units in encoding.units_of.items() for i in units]
@@ -109,7 +118,9 @@ class Wiring:
                 )
                 layers[patch.layer] += patch.sinks.tolist()
         fed = {r: tuple(map(structure.outputs.index, structure.relations[r].outputs)) for r in units}
-        order = sorted(units, key=lambda r: (sum(fed[r]) / len(fed[r]), fed[r]))  # level with their outputs
+        place = {name: i for i, name in enumerate(structure.inputs)}
+        read = {r: fmean(place[name] for name in structure.relations[r].inputs) for r in units}
+        order = sorted(units, key=lambda r: (fmean(fed[r]), fed[r], read[r]))  # so that few wires cross
 
         def node(relations: Sequence[int], spanned: Sequence[Sequence[int]]) -> Node:
             members = [structure.relations[r] for r in relations]
@@ -122,7 +133,7 @@ class Wiring:
         if self.detailed:
             return [[node([r], [[unit]]) for r in order for unit in units[r][layer]] for layer in layers_]
         groups = [[r] for r in order]
-        if len(groups) > rows:
+        if len(groups) > rows * ROOMY:
             by_outputs = [[r for r in order if fed[r] == key] for key in dict.fromkeys(fed[r] for r in order)]
             groups = by_outputs if len(by_outputs) > 1 else groups
         groups = [[r for group in folded for r in group] for folded in _fold(groups, rows)]

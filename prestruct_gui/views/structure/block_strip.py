@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QRectF, QSize, QStringListModel, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QLinearGradient, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QToolTip
 
 from prestruct_core.structure.structure import Relation, Structure
@@ -16,14 +16,17 @@ from prestruct_gui.views.common.frame_view import Index
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
 from prestruct_gui.views.drawing import CENTRE, RIGHT, draw_text, listing
-from prestruct_gui.views.structure.shape_drawing import draw_shape, unit_and_subject
+from prestruct_gui.views.names import Names
+from prestruct_gui.views.structure.shape_drawing import ShapePainter, subject_of
 
 if TYPE_CHECKING:
     from prestruct_core.project.shapes import Shape
 
+MAX_SPREAD = 7  # cards
+FADE = 36  # pixels
 BITS_TIP = (
-    "That is what the network would lose about the output without this block. "
-    "No bins limit it, so it can be more than the heatmap shows."
+    "That is what the network would lose without this block; for a number, each bit halves the error. "
+    "No bins limit it, so it can be far more than the heatmap shows."
 )
 
 
@@ -36,6 +39,7 @@ class BlockStrip(QListView):
         self.cards: list[tuple[Relation, str]] = []
         self.shapes: dict[tuple[tuple[str, ...], str], Shape] = {}
         self.times: Collection[str] = ()
+        self.names = Names()
         self._titles = QStringListModel(self)
         self.setModel(self._titles)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
@@ -63,6 +67,7 @@ class BlockStrip(QListView):
             else []
         )
         if cards != self.cards:
+            self.names = Names(structure.used_inputs + structure.outputs if structure else ())
             selected, self.cards = self.relation, cards
             self._titles.setStringList(
                 [f"{listing(relation.inputs)} → {output}" for relation, output in cards]
@@ -78,6 +83,20 @@ class BlockStrip(QListView):
         row = next((row for row, card in enumerate(self.cards) if card[0] == relation), 0)
         self.setCurrentIndex(self._titles.index(row))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Cards fade out towards an edge that hides more of them."""
+        super().paintEvent(event)
+        bar, area = self.horizontalScrollBar(), self.viewport().rect()
+        with QPainter(self.viewport()) as painter:
+            for more, edge, inward in (
+                (bar.value() > 0, 0, FADE),
+                (bar.value() < bar.maximum(), area.width(), -FADE),
+            ):
+                if more:
+                    fade = QLinearGradient(edge, 0, edge + inward, 0)
+                    fade.setStops([(0, theme.colour("surface")), (1, theme.colour("surface", 0))])
+                    painter.fillRect(QRectF(edge, 0, inward, area.height()).normalized(), fade)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         row = self.indexAt(event.position().toPoint()).row()
         self.hovered.emit(
@@ -86,6 +105,11 @@ class BlockStrip(QListView):
 
     def leaveEvent(self, event: object) -> None:
         self.hovered.emit(())
+
+
+def _title(relation: Relation, subject: str) -> str:
+    inputs = ", ".join(relation.inputs) if len(relation.inputs) <= 4 else f"{len(relation.inputs):,} inputs"
+    return f"{inputs} → {subject}"
 
 
 def _explanation(shape: Shape) -> str:
@@ -104,16 +128,18 @@ class _CardPainter(QStyledItemDelegate):
         self._strip = strip
 
     def sizeHint(self, option: Any, index: Index) -> QSize:
-        """As wide as its plots want; few cards spread out to fill the strip."""
-        strip, line = self._strip, option.fontMetrics.height()
-        height = strip.viewport().height()
+        """As wide as its plots and its title want; few cards spread out to fill the strip."""
+        strip, metrics = self._strip, option.fontMetrics
+        line, height = metrics.height(), strip.viewport().height()
 
-        def wanted(relation: Relation) -> float:
-            return min(max(height, 9 * line), 14 * line) * {1: 1.25, 2: 1.55}.get(len(relation.inputs), 2.7)
+        def wanted(card: tuple[Relation, str]) -> float:
+            plots = min(max(height, 9 * line), 14 * line) * {1: 1.25, 2: 1.55}.get(len(card[0].inputs), 2.7)
+            return max(plots, min(metrics.horizontalAdvance(f"{_title(*card)} 00.00 bits") + 30, 19 * line))
 
-        spread = (strip.viewport().width() - 2) / sum(wanted(relation) for relation, _ in strip.cards[:8])
+        few = len(strip.cards) <= MAX_SPREAD
+        spread = (strip.viewport().width() - 2) / sum(map(wanted, strip.cards)) if few else 1
         return QSize(
-            int(wanted(strip.cards[index.row()][0]) * (min(spread, 1.5) if spread > 0.75 else 1)), height
+            int(wanted(strip.cards[index.row()]) * (min(spread, 1.5) if spread > 0.85 else 1)), height
         )
 
     def helpEvent(self, event: Any, view: Any, option: Any, index: Index) -> bool:
@@ -137,15 +163,16 @@ class _CardPainter(QStyledItemDelegate):
         title = QRectF(area.left() + 8, area.top() + 4, area.width() - 16, line)
         bits = f"{shape.bits:.2f} bits" if shape else ""
         draw_text(painter, title, bits, "accent", RIGHT)
-        subject = unit_and_subject(shape)[1] if shape else output
-        inputs = (
-            ", ".join(relation.inputs) if len(relation.inputs) <= 4 else f"{len(relation.inputs):,} inputs"
-        )
-        title.setWidth(title.width() - option.fontMetrics.horizontalAdvance(bits) - 8)
-        draw_text(painter, title, f"{inputs} → {subject}")
+        width = option.fontMetrics.horizontalAdvance
+        title.setWidth(title.width() - width(bits) - 8)
+        whole = _title(relation, subject_of(shape) if shape else output)
+        forms = (strip.names.short_in(whole, characters) for characters in (100, 24, 16))
+        # The axes name the inputs too, so they are the first to go.
+        last = f"→ {strip.names.short(output, title.width() - line, width)}"
+        draw_text(painter, title, next((form for form in forms if width(form) <= title.width()), last))
         body = area.adjusted(6, line + 7, -8, -3)
         if shape:
-            draw_shape(painter, body, shape, strip.times)
+            ShapePainter(painter, shape, strip.names, strip.times).draw(body)
         else:
             draw_text(painter, body, "Its shape is on the way…", "faint", CENTRE)
         painter.restore()

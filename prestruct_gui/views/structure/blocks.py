@@ -14,7 +14,7 @@ from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import column, icon_button, named, row
 from prestruct_gui.views.common.panels import EmptyState
-from prestruct_gui.views.common.text import Label
+from prestruct_gui.views.common.text import Label, tooltip
 from prestruct_gui.views.structure.block_menus import fill_merge_menu, fill_split_menu
 from prestruct_gui.views.structure.block_strip import BlockStrip
 from prestruct_gui.views.structure.panel import STRUCTURE, Panel
@@ -47,6 +47,7 @@ class BlocksPanel(Panel):
             "undo", "reset_block_units", "Let Prestruct size this block", lambda: self._resize(0)
         )
         self.units.setKeyboardTracking(False)
+        self._total = Label(kind="muted")
         self._state = EmptyState(self.strip)
         self._runner = session.runner(self, NETWORK)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
@@ -55,6 +56,7 @@ class BlocksPanel(Panel):
             self.merge,
             Label("Hidden units", "muted"),
             row((self.units, 1), self.reset, gap=2),
+            self._total,
             None,
             gap=4,
         )
@@ -75,7 +77,9 @@ class BlocksPanel(Panel):
             structure = self.evidence.structure
             times = {each.name for each in self.evidence.project.columns if each.kind == "time"}
             self.strip.show_structure(structure, times)
-            if structure and not structure.relations:
+            if not structure:
+                self._state.show_empty("", "Each block's learned shape will appear here.")
+            elif not structure.relations:
                 self._state.show_empty(
                     "No blocks", "No input is linked. Click a cell of the heatmap to add one."
                 )
@@ -107,11 +111,17 @@ class BlocksPanel(Panel):
         self.merge.setEnabled(bool(relation and structure and len(structure.relations) > 1))
         self.units.setEnabled(bool(relation))
         self.reset.setEnabled(relation in dict(self.evidence.project.sizes))
+        self._total.setText("")
         if (model := self.evidence.model) and relation in model.structure.relations:
             index = model.structure.relations.index(relation)
+            members = [block.units for block in model.layout.blocks if block.relation == index]
             with QSignalBlocker(self.units):
-                usual = next(block.units[0] for block in model.layout.blocks if block.relation == index)
-                self.units.setValue(dict(self.evidence.project.sizes).get(relation, usual))
+                self.units.setValue(dict(self.evidence.project.sizes).get(relation, members[0][0]))
+            if (total := sum(map(sum, members))) != members[0][0]:
+                self._total.setText(f"{total:,} in all")
+                layers = " + ".join(map(str, members[0]))
+                averaged = f", in each of {len(members)} networks that are averaged" * (len(members) > 1)
+                self._total.setToolTip(tooltip(f"By layer: {layers} units{averaged}."))
 
     def _fill_menus(self) -> None:
         if relation := self.strip.relation:

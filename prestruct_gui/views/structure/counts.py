@@ -13,6 +13,7 @@ from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import column, row
 from prestruct_gui.views.common.panels import EmptyState
 from prestruct_gui.views.common.text import ElidedLabel, tooltip
+from prestruct_gui.views.names import Names
 from prestruct_gui.views.structure.grid import Cell, Grid
 from prestruct_gui.views.structure.panel import Panel
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from prestruct_core.data.binning import Binned
     from prestruct_core.information.tables import CountTable
 
+NAME = 12  # characters
 FORMULA_TIP = (
     "H is entropy: the uncertainty in bits. The transmission T is the uncertainty that inputs and output "
     "share. The more the two tables differ, the larger it is."
@@ -63,7 +65,7 @@ class CountsPanel(Panel):
         self._titles = ElidedLabel(kind="muted"), ElidedLabel(kind="muted")
         grids = (self.observed, self.expected)
         sides = [
-            (column(title, (grid, 1), gap=0), 1) for title, grid in zip(self._titles, grids, strict=True)
+            (column(title, (grid, 1), gap=2), 1) for title, grid in zip(self._titles, grids, strict=True)
         ]
         content = QWidget()
         content.setLayout(column(self.formula, (row(*sides, gap=16), 1), gap=2))
@@ -95,14 +97,16 @@ class CountsPanel(Panel):
     def _show(self, result: tuple[CountTable, list[str]]) -> None:
         counts, labels = result
         inputs, output = ", ".join(map(str, counts.observed.index.names)), counts.observed.columns.name
+        names = Names(self.evidence.project.inputs + self.evidence.project.outputs)
         terms = f"{counts.input_bits:.3f} + {counts.output_bits:.3f} − {counts.joint_bits:.3f}"
-        formula = (
-            f"T({inputs} : {output}) = H(inputs) + H(output) − H(both) = {terms} = {counts.bits:.3f} bits"
-        )
-        self.formula.setText(formula)
+        subject, result = f"T({inputs} : {output})", f"{terms} = {counts.bits:.3f} bits"
+        formula = f"{subject} = H({inputs}) + H({output}) − H(both) = {result}"
+        forms = (formula, f"T = H(inputs) + H(output) − H(both) = {result}", f"T = {result}")
+        width = self.fontMetrics().horizontalAdvance
+        self.formula.setText(next((form for form in forms if width(form) < self.width()), forms[-1]))
         self.formula.setToolTip(tooltip(f"{formula}\n{FORMULA_TIP}"))
-        self._titles[0].setText(f"Rows counted: {inputs} down, {output} across")
-        self._titles[1].setText("Rows expected if they were unrelated")
+        self._titles[0].setText(names.short_in(f"Counted: {inputs} down, {output} across", NAME))
+        self._titles[1].setText("Expected if they were unrelated")
         largest = counts.observed.to_numpy().max()
         self.observed.show_counts(counts.observed, labels, largest)
         self.expected.show_counts(counts.expected, labels, largest)
@@ -113,4 +117,5 @@ def _count(binned: Binned, inputs: tuple[str, ...], output: str) -> tuple[CountT
     from prestruct_core.information.tables import count_table
 
     counts = count_table(binned, inputs, output)
-    return counts, [state if len(inputs) == 1 else "; ".join(state) for state in counts.observed.index]
+    states = counts.observed.index
+    return counts, list(states) if len(inputs) == 1 else [",  ".join(s).replace(" to ", "–") for s in states]

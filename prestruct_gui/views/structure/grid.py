@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QObject, QPointF, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QBrush, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QBrush, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QStyle, QStyledItemDelegate, QTableView
 
 from prestruct_gui import theme
@@ -14,7 +14,8 @@ from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.frame_view import DISPLAY, ROOT, TOOLTIP, Index
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
-from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, draw_text, tint
+from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, draw_name, draw_text, draw_turned, tint
+from prestruct_gui.views.names import Names
 
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 SPOKEN = Qt.ItemDataRole.AccessibleTextRole
@@ -86,6 +87,7 @@ class Grid(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setMinimumSize(120, 70)
+        self.by_keys = False  # the current cell is ringed only for those who steer by the keyboard
         theme.on_change(self._fit)
         offer_saving(self, picture=True, frame=self.values)
 
@@ -103,6 +105,7 @@ class Grid(QTableView):
             self.grid_model.beginResetModel()
             self.grid_model.names = names
             self.grid_model.endResetModel()
+            self._side.names, self._top.names = Names(rows), Names(columns)
             self._fit()
         self.viewport().update()
 
@@ -113,16 +116,23 @@ class Grid(QTableView):
             max((metrics.horizontalAdvance(name) for name in names[way][:MEASURED_NAMES]), default=0) + 8
             for way in (VERTICAL, HORIZONTAL)
         )
-        side = min(side, self.width() * 2 // 5)
         narrowest = line + 1 if self._turn_names else line * 5 // 2
-        width = min(max((self.width() - side - 12) // columns, narrowest), line * 12)
-        self._top.turned = self._turn_names and top > width and width < line * 5
-        top = (
-            min(top, self.height() // 4) if self._top.turned else line + 4 if top <= width else line * 7 // 4
+        side = min(
+            side,
+            max(self.width() * 2 // 5, self.width() - 12 - columns * line * (6 if self._turn_names else 3.3)),
         )
+        side = int(min(side, self.width() * 3 // 5))
+        width = max((self.width() - side - 12) // columns, narrowest)
+        self._top.turned = self._turn_names and top > width and width < line * 4
+        if self._top.turned:
+            top = min(top, self.height() * 2 // 7)
+        else:
+            top = line + 4 if top <= width else line * 2 + 2
         spare = self.height() - top - 12 * (side + width * columns > self.width())
+        # Rows squeeze up to fit without scrolling. If that will not do, they may as well have air.
+        height = spare // rows if spare // rows > line else line + 5
         self._top.resize_sections(width, top)
-        self._side.resize_sections(int(min(max(spare // rows, line + 1), line * self._tallest, width)), side)
+        self._side.resize_sections(int(min(height, line * self._tallest, width)), side)
         self.updateGeometries()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -138,6 +148,7 @@ class Grid(QTableView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (index := self.indexAt(event.position().toPoint())).isValid():
+            self.by_keys = False
             self.setCurrentIndex(index)
             signal = self.cell_clicked if event.button() == Qt.MouseButton.LeftButton else self.cell_reached
             signal.emit(index.row(), index.column())
@@ -145,8 +156,12 @@ class Grid(QTableView):
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.by_keys = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        before = self.currentIndex()
+        before, self.by_keys = self.currentIndex(), True
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter) and before.isValid():
             self.cell_clicked.emit(before.row(), before.column())
             return
@@ -158,7 +173,7 @@ class Grid(QTableView):
 class _Header(QHeaderView):
     def __init__(self, orientation: Qt.Orientation, grid: Grid) -> None:
         super().__init__(orientation, grid)
-        self.turned = False
+        self.turned, self.names = False, Names()
         self._depth = 20
         self.setMinimumSectionSize(4)
         self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -174,22 +189,15 @@ class _Header(QHeaderView):
     def paintSection(self, painter: QPainter, rect: QRect, section: int) -> None:
         name, area = self.model().headerData(section, self.orientation()) or "", QRectF(rect)
         if self.orientation() == VERTICAL:
-            draw_text(painter, area.adjusted(0, 0, -6, 0), name, align=RIGHT)
+            draw_name(painter, area.adjusted(0, 0, -6, 0), name, self.names, align=RIGHT)
         elif self.turned:
-            painter.translate(area.bottomLeft())
-            painter.rotate(-90)
-            draw_text(painter, QRectF(4, 0, area.height() - 6, area.width()), name, align=LEFT)
-        elif area.height() < self.fontMetrics().height() * 1.5:
-            draw_text(painter, area, name, align=CENTRE)
+            draw_turned(painter, area.adjusted(0, 2, 0, -4), name, self.names, align=LEFT)
         else:
-            font = painter.font()
-            font.setPointSizeF(font.pointSizeF() * 0.85)
-            painter.setFont(font)
-            cut = name.rfind(" ", 0, len(name) * 2 // 3 + 1)
-            lines = [name] if cut < 0 else [name[:cut], name[cut + 1 :]]
-            area.setHeight((area.height() - 2) / len(lines))
-            for i, line in enumerate(lines):
-                draw_text(painter, area.translated(0, i * area.height()), line, align=CENTRE)
+            if area.height() > self.fontMetrics().height() * 1.5:
+                font = painter.font()
+                font.setPointSizeF(font.pointSizeF() * 0.88)
+                painter.setFont(font)
+            draw_name(painter, area.adjusted(2, 0, -2, 0), name, self.names, align=CENTRE)
 
 
 class _CellPainter(QStyledItemDelegate):
@@ -209,12 +217,17 @@ class _CellPainter(QStyledItemDelegate):
         if cell.hatched:
             painter.setBrush(QBrush(tint("muted", 0.2), Qt.BrushStyle.BDiagPattern))
             painter.setPen(QPen(theme.colour("border"), 1))
-        if cell.lit or option.state & QStyle.StateFlag.State_HasFocus:
+        if cell.lit or (option.widget.by_keys and option.state & QStyle.StateFlag.State_HasFocus):
             painter.setPen(theme.pen("highlight" if cell.lit else "text", 2 if cell.lit else 1))
         painter.drawRoundedRect(area, radius, radius)
         size = min(line * 0.8, area.height() - 3, area.width() * 0.27 if area.width() > 2 * line else line)
         tick = 0 if cell.ticked is None else size
-        room = area.width() - option.fontMetrics.horizontalAdvance(cell.text if not tick else "0.00")
+        sample = "0.00" if tick else cell.text
+        if area.width() < option.fontMetrics.horizontalAdvance(sample) + tick + 6:
+            font = painter.font()
+            font.setPointSizeF(font.pointSizeF() * 0.85)
+            painter.setFont(font)
+        room = area.width() - painter.fontMetrics().horizontalAdvance(sample)
         if shown := room > tick:
             draw_text(painter, area.adjusted(tick * (room < 2 * size + 12), 0, 0, 0), cell.text, ink, CENTRE)
         if cell.ticked:

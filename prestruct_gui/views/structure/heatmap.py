@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from prestruct_gui.models.session import Session
 from prestruct_gui.views.structure.grid import Cell, Grid
 
 RULES: dict[str, Rule] = {"Require": "required", "Forbid": "forbidden", "Let the search decide on": ""}
+MAX_REPAINTED = 80
 RULE_ICONS = {"required": "lock", "forbidden": "cancel", "": ""}
 
 
@@ -25,6 +27,7 @@ class Heatmap(Grid):
         self._rows: Sequence[str] = ()
         self._columns: Sequence[str] = ()
         self._links: frozenset[Link] = frozenset()
+        self._lit: frozenset[Link] = frozenset()
         self._together: set[frozenset[str]] = set()
         self._rules: dict[Link, Rule] = {}
         self._rule_actions = []
@@ -38,7 +41,7 @@ class Heatmap(Grid):
         self.cell_clicked.connect(self._click)
         self.cell_reached.connect(self._show_counts)
         self.cell_hovered.connect(self._hover)
-        session.highlighted.connect(self._repaint)
+        session.highlighted.connect(self._show_highlight)
 
     def show_view(self, output: str | None, measure: str) -> None:
         """`measure` is "bits", "percent" or "stability"."""
@@ -47,17 +50,15 @@ class Heatmap(Grid):
         self._rows = self._columns = ()
         self._rules = rules_of(project.constraints)
         if overview:
-            self._rows = overview.paired[output] if output else overview.inputs
+            self._rows = overview.paired[output] if output else self._evidence.ranked_inputs
             self._columns = self._rows if output else project.outputs
             self._positions = overview.position
             self._table = overview.table
             self._values = self._table["bits" if measure == "stability" else measure].to_numpy()
             self._significant = self._table["significant"].to_numpy()
-            shown = [
-                i
-                for (names, fed), i in overview.positions.items()
-                if fed == output or (not output and len(names) == 1)
-            ]
+            cells = product(self._rows, self._columns)
+            places = (self._positions(a, b, output) if output else self._positions(a, a, b) for a, b in cells)
+            shown = [place for place in places if place is not None]
             self._largest = self._values[shown].max() or 1
         for action in self._rule_actions:
             action.setVisible(not output)
@@ -66,22 +67,32 @@ class Heatmap(Grid):
 
     def show_structure(self) -> None:
         structure, shown = self._evidence.structure, set(self._rows)
-        self._links = structure.links if structure else frozenset()
+        before, self._links = self._links, structure.links if structure else frozenset()
         blocks = (
             [shown.intersection(block) for block in structure.blocks[self._output]]
             if structure and self._output
             else []
         )
         self._together = {frozenset((a, b)) for block in blocks for a in block for b in block}
-        self._repaint()
+        self._repaint(before ^ self._links)
 
     def scale_text(self) -> str:
         if not self._rows or self._measure == "stability":
             return ""
         return f"up to {self._largest:.2f} bits" if self._measure == "bits" else f"up to {self._largest:.0f}%"
 
-    def _repaint(self) -> None:
-        self.viewport().update()
+    def _show_highlight(self, links: frozenset[Link]) -> None:
+        before, self._lit = self._lit, links
+        self._repaint(before ^ links)
+
+    def _repaint(self, changed: frozenset[Link]) -> None:
+        """Only the cells of these links: all cells of many outputs take too long for a click."""
+        if self._output or len(changed) > MAX_REPAINTED:
+            self.viewport().update()
+            return
+        for name, output in changed:
+            if name in self._rows and output in self._columns:
+                self.update(self.grid_model.index(self._rows.index(name), self._columns.index(output)))
 
     def _subject(self, row: int, column: int) -> tuple[tuple[str, ...], str, int | None]:
         """A cell's inputs and output, and their place among the transmissions."""
@@ -107,7 +118,7 @@ class Heatmap(Grid):
             shade=(value / (100 if stability else self._largest)) ** 0.75,
             hatched=not (stability or self._significant[position]),
             ticked=frozenset(names) in self._together if self._output else (names[0], output) in self._links,
-            lit=all((name, output) in self._session.highlight for name in names),
+            lit=all((name, output) in self._lit for name in names),
             icon="" if self._output else RULE_ICONS[self._rules.get((names[0], output), "")],
         )
 
@@ -132,6 +143,10 @@ class Heatmap(Grid):
             )
         if rule := self._rules.get(link):
             lines.append(f"You marked this link as {rule}.")
+        elif reason := self._evidence.reason_against(link):
+            lines.append(f"The search left it out: {reason}.")
+        elif link in self._links and not measured["significant"] and not self._evidence.project.chosen:
+            lines.append("It is linked all the same: it may tell more beside other inputs, or without bins.")
         verb = "cut" if link in self._links else "add"
         return "\n".join(
             [*lines, f"Click to {verb} the link and see the counts. Right-click to require or forbid it."]

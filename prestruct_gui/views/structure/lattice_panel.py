@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from statistics import fmean
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from prestruct_core.discovery.describe import formula
+from prestruct_core.discovery.suggestion import Move
 from prestruct_core.steps import Steps
 from prestruct_core.structure.editing import describe_change
 from prestruct_core.structure.lattice import MAX_GENERAL_LINKS, MAX_SPECIFIC_LINKS, arrange
@@ -18,26 +20,27 @@ from prestruct_gui.views.common.panels import Card, EmptyState
 from prestruct_gui.views.common.text import ElidedLabel, tooltip
 from prestruct_gui.views.drawing import listing
 from prestruct_gui.views.lattice.canvas import LatticeCanvas
-from prestruct_gui.views.lattice.node import Node, letters
+from prestruct_gui.views.lattice.node import Node
+from prestruct_gui.views.lattice.pictures import letters
+from prestruct_gui.views.names import Names
 from prestruct_gui.views.structure.panel import STRUCTURE, Panel
 
 if TYPE_CHECKING:
     from prestruct_core.project.lattice_scores import ScoredLattice, Scorer, View
 
-Words = dict[Structure, tuple[str, str]]  # each card's caption, and the start of its tooltip
-
 NEIGHBOURS = 3  # with a link more, and as many with a link less
 LATTICE_TIP = (
     "Each card is a structure: a choice of which inputs reach which outputs. Look for the one with the "
     "fewest links that keeps its score. Green marks the search's path. Click to choose, drag to pan, "
-    "scroll to zoom."
+    "and scroll with Ctrl to zoom."
 )
 VIEW_TIP = (
     "Nearby: the search's path, and structures one link from the chosen one.\n"
     "General: one structure for each pattern of links, whichever column plays which part.\n"
     "Specific: every choice of links.\nThe last two are offered while the lattice is small enough to draw."
 )
-SCORE_TIP = "A quick estimate from binned training rows, cross-validated, so idle links earn nothing."
+SCORE_TIP = "A quick estimate from bins, in which idle links earn nothing. It misses fine detail."
+CAPTION = 22  # characters
 
 
 class LatticePanel(Panel):
@@ -51,6 +54,9 @@ class LatticePanel(Panel):
         self._runner = session.runner(self, {"analysis"})
         self._shape = (0, 0)
         buttons = (
+            icon_button(
+                "magnify-minus-outline", "lattice_zoom_out", "Zoom out", lambda: self.canvas.zoom(0.8)
+            ),
             icon_button("magnify-plus-outline", "lattice_zoom_in", "Zoom in", lambda: self.canvas.zoom(1.25)),
             icon_button("fit-to-screen-outline", "lattice_show_all", "Show all", self.canvas.show_all),
         )
@@ -97,25 +103,28 @@ class LatticePanel(Panel):
         scorer, chosen, suggestion = self.evidence.scorer, self.evidence.structure, self.evidence.suggestion
         if not (scorer and chosen):
             self._runner.cancel()
-            self._state.show_empty("", "Searching…" if self.session.stage else "")
+            self._state.show_empty("", "The search's path will appear here.")
             self.key.setText("")
             return
         self.canvas.set_chosen(chosen)
-        path = [move.structure for move in suggestion.path] if suggestion else []
+        path = suggestion.path if suggestion else ()
         neighbours = NEIGHBOURS if self.evidence.project.structure else 0  # none while the search moves on
         self._runner.start(_captioned(scorer, self.view.value, path, chosen, neighbours))
 
-    def _take_snapshots(self, snapshots: list[tuple[ScoredLattice, Words]]) -> None:
-        (scored, words), project, suggestion = snapshots[-1], self.evidence.project, self.evidence.suggestion
-        nodes = [_node(structure, scored, *words[structure]) for structure in scored.lattice.levels]
+    def _take_snapshots(self, snapshots: list[tuple[ScoredLattice, list[Node]]]) -> None:
+        (scored, nodes), project, suggestion = snapshots[-1], self.evidence.project, self.evidence.suggestion
         badges = (
             {suggestion.structure: "suggested" if project.suggestion else "best so far"} if suggestion else {}
         )
         self._state.show_content()
         self.canvas.show_nodes(nodes, scored.lattice.edges)
         self.canvas.set_marks(self.evidence.structure, scored.path, badges)
-        short = [f"{letter}: {name}" for name, letter in letters(next(iter(words))).items() if name != letter]
-        self.key.setText("   ".join(short) or "%: uncertainty explained    Green: the search")
+        short = [
+            f"{letter}: {name}"
+            for name, letter in letters(next(iter(scored.lattice.levels))).items()
+            if name != letter
+        ]
+        self.key.setText("   ".join(short) or "%: uncertainty explained    Green: the search’s path")
 
     def _hover(self, structure: Structure | None) -> None:
         self.session.set_highlight(structure.links if structure else ())
@@ -123,42 +132,50 @@ class LatticePanel(Panel):
 
 
 def _captioned(
-    scorer: Scorer, view: View, path: list[Structure], chosen: Structure, neighbours: int
+    scorer: Scorer, view: View, moves: tuple[Move, ...], chosen: Structure, neighbours: int
 ) -> Steps[None]:
     from prestruct_core.project.lattice_scores import ScoredLattice, scored_lattice
 
     arrange({}, ())  # so that networkx loads here, and not on the GUI thread
-    words: Words = {}
-    for step in scored_lattice(scorer, view, path, chosen, neighbours):
+    nodes: list[Node] = []
+    for step in scored_lattice(scorer, view, [move.structure for move in moves], chosen, neighbours):
         if isinstance(step, ScoredLattice):
-            words = words or _words(step, chosen, view == "nearby")
-            step = step, words
+            nodes = nodes or _nodes(step, moves, chosen, view == "nearby")
+            nodes = [node if node.fill is not None else _with_score(node, step) for node in nodes]
+            step = step, nodes
         yield step
 
 
-def _words(scored: ScoredLattice, chosen: Structure, by_change: bool) -> Words:
+def _nodes(scored: ScoredLattice, moves: tuple[Move, ...], chosen: Structure, by_change: bool) -> list[Node]:
     """Pictures of large structures look alike, so nearby ones are captioned by the change that made them."""
     trail = list(dict.fromkeys([*scored.path, chosen]))
     origins = dict(zip(trail, (None, *trail), strict=False))
-    words = {}
-    for structure in scored.lattice.levels:
-        links, origin = len(structure.links), origins.get(structure, chosen)
-        size = f"{links:,} link{'s' * (links != 1)}"
-        change = describe_change(origin, structure) if by_change and origin else ""
-        source = "the step before" if structure in origins else "the chosen structure"
-        lines = [
-            shorten(formula(structure), 300, placeholder=" …"),
-            f"{size}; from {source}: {change}" if change else size,
-        ]
-        words[structure] = change or size, "\n".join(lines)
-    return words
+    evidence, names = {move.structure: move.evidence for move in moves}, Names(chosen.inputs + chosen.outputs)
+    nodes = []
+    for structure, level in scored.lattice.levels.items():
+        origin = origins.get(structure, chosen)
+        change = describe_change(origin, structure) if origin else "start"
+        lines = [shorten(formula(structure), 300, placeholder=" …")]
+        if structure in evidence:
+            lines.append(f"A step of the search. {evidence[structure]}")
+        caption, note = change if by_change else _size(structure), _size(structure)
+        output = next((name for name in chosen.outputs if caption.endswith(f" → {name}")), "")
+        if output and len(caption) > CAPTION:  # the output moves to the second line
+            caption, note = caption.removesuffix(f" → {output}"), f"→ {names.short(output, CAPTION // 2)}"
+        named = 1 + caption.count(", ")
+        caption, place = names.short_in(caption, CAPTION // named), scored.lattice.columns.get(structure)
+        nodes.append(Node(structure, level, structure, "…", caption, None, "\n".join(lines), place, note))
+    return nodes
 
 
-def _node(structure: Structure, scored: ScoredLattice, caption: str, text: str) -> Node:
-    score, fill = "…", None
-    if shares := scored.scores.get(structure):
-        each = [f"{share:.1%} of {name}" for name, share in zip(structure.outputs, shares, strict=True)]
-        text = f"{text}\nUncertainty explained: {listing(each)}. {SCORE_TIP}"
-        score, fill = f"{fmean(shares):.1%}", fmean(shares)
-    level, place = scored.lattice.levels[structure], scored.lattice.columns.get(structure)
-    return Node(structure, level, structure, score, caption, fill, text, place)
+def _size(structure: Structure) -> str:
+    links = len(structure.links)
+    return f"{links:,} link{'s' * (links != 1)}"
+
+
+def _with_score(node: Node, scored: ScoredLattice) -> Node:
+    if not (node.structure and (shares := scored.scores.get(node.structure))):
+        return node
+    each = [f"{share:.1%} of {name}" for name, share in zip(node.structure.outputs, shares, strict=True)]
+    text = f"{node.tooltip}\nUncertainty explained: {listing(each)}. {SCORE_TIP}"
+    return replace(node, score=f"{fmean(shares):.1%}", fill=fmean(shares), tooltip=text)

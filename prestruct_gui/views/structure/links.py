@@ -11,8 +11,9 @@ from prestruct_gui.jobs import call
 from prestruct_gui.models.evidence import Evidence, Rule, rules_of
 from prestruct_gui.models.session import SEARCH, Session
 from prestruct_gui.views.common.controls import button, column, row
-from prestruct_gui.views.common.frame_view import FrameView
+from prestruct_gui.views.common.frame_view import Format, FrameView
 from prestruct_gui.views.drawing import listing
+from prestruct_gui.views.names import Names
 from prestruct_gui.views.structure.panel import STRUCTURE, Panel
 
 STABILITY_TIP = (
@@ -22,8 +23,9 @@ STABILITY_TIP = (
 RULES: dict[Rule, tuple[str, str]] = {
     "required": ("Require", "Search again, and keep the selected links whatever the evidence."),
     "forbidden": ("Forbid", "Search again without the selected links."),
-    "": ("Free", "Let the search decide on the selected links."),
+    "": ("No rule", "Let the search decide on the selected links again."),
 }
+NAME = 24  # characters
 TIPS = {"Found again": STABILITY_TIP, "Rule": "Links that you required or forbade."}
 
 
@@ -35,7 +37,7 @@ class LinksPanel(Panel):
             "Check stability", "check_stability", self._check_stability, tip=STABILITY_TIP
         )
         self._rules = [
-            button(text, f"{text.lower()}_link", partial(self._constrain, rule), tip=tip)
+            button(text, f"{text.lower().replace(' ', '_')}_link", partial(self._constrain, rule), tip=tip)
             for rule, (text, tip) in RULES.items()
         ]
         self._runner = session.runner(self, SEARCH)
@@ -57,7 +59,12 @@ class LinksPanel(Panel):
 
     def _show(self, result: tuple[pd.DataFrame, list[bool]]) -> None:
         frame, kept = result
-        self.table.show_frame(frame, {"Found again": ".0%"}, TIPS, lambda i: None if kept[i] else "muted")
+        names = Names(self.evidence.project.inputs + self.evidence.project.outputs)
+        short = partial(
+            names.short, room=self.width() // 4 - 16, measure=self.fontMetrics().horizontalAdvance
+        )
+        formats: dict[str, Format] = {"Input": short, "Output": short, "Found again": ".0%"}
+        self.table.show_frame(frame, formats, TIPS, lambda i: None if kept[i] else "muted")
         self.table.setColumnHidden(1, len(self.evidence.project.outputs) == 1)
         self.table.horizontalHeader().setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
 
@@ -116,7 +123,9 @@ def _link_table(
         ((n, o) for o in structure.outputs for n in structure.inputs), key=lambda link: link not in links
     )
     frame = pd.DataFrame(rows, columns=["Input", "Output"])
-    frame["Verdict"] = [why.get(link, "Left out") for link in rows]
+    names = Names(structure.inputs)
+    short = {text: names.short_in(text, NAME) for text in set(why.values())}
+    frame["Verdict"] = [short[why[link]] if link in why else "Left out" for link in rows]
     if stability is not None:
         frame["Found again"] = [stability.get(link, 0.0) for link in rows]
     if rules := rules_of(constraints):

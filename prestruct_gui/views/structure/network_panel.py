@@ -3,7 +3,7 @@
 from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import column
-from prestruct_gui.views.common.panels import Card
+from prestruct_gui.views.common.panels import Card, EmptyState
 from prestruct_gui.views.common.text import Label, tooltip
 from prestruct_gui.views.network.diagram import NetworkDiagram
 from prestruct_gui.views.structure.panel import STRUCTURE, Panel
@@ -20,7 +20,8 @@ class NetworkPanel(Panel):
         self.diagram = NetworkDiagram(editable=True)
         self._state = Label(kind="muted")
         self._state.setProperty("advanced", True)
-        card = Card("Its network", self.diagram, self._state)
+        self._room = EmptyState(self.diagram)
+        card = Card("Its network", self._room, self._state)
         card.title.setToolTip(tooltip(NETWORK_TIP))
         card.layout().setContentsMargins(10, 10, 10, 5)  # type: ignore[union-attr]
         self.setLayout(column(card))
@@ -37,4 +38,8 @@ class NetworkPanel(Panel):
             comparison = self.evidence.project.comparison
             trained = bool(comparison and comparison.prestructured is model)
             self.diagram.show_model(model, trained)
+            if model:
+                self._room.show_content()
+            else:
+                self._room.show_empty("", "The chosen structure's network will appear here.")
             self._state.setText("" if not model else "trained" if trained else "not yet trained")

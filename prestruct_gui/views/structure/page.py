@@ -51,6 +51,7 @@ class StructurePage(SessionView):
         self._state = EmptyState(splitter("structure_columns", (self.transmissions, 3), (right, 7)), to_data)
         self.setLayout(column(self._state, margin=10))
         evidence.counts_requested.connect(self._show_counts)
+        self.summary.wording_requested.connect(self._show_wording)
         evidence.block_requested.connect(self._show_blocks)
 
     def refresh(self, changed: frozenset[str]) -> None:
@@ -65,6 +66,9 @@ class StructurePage(SessionView):
 
     def _show_counts(self) -> None:
         self.details.setCurrentWidget(self.counts)
+
+    def _show_wording(self) -> None:
+        self.details.setCurrentWidget(self.wording)
 
     def _show_blocks(self) -> None:
         self.details.setCurrentWidget(self.blocks)

@@ -1,13 +1,15 @@
 """The structure in a sentence, and where it came from."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from prestruct_core.discovery.describe import sentence
+from prestruct_core.structure.structure import Structure
 from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import Session
-from prestruct_gui.views.common.controls import Choice, button, column, named, row
+from prestruct_gui.views.common.controls import GAP, Choice, button, column, named, row
 from prestruct_gui.views.common.text import Label, tooltip
+from prestruct_gui.views.names import Names
 from prestruct_gui.views.structure.panel import Panel
 
 METHODS = {"Automatic search": "auto", "The paper’s rule": "paper"}
@@ -16,27 +18,32 @@ METHOD_TIP = (
     "The paper’s rule: starts with all links, and cuts those that tell no more than chance."
 )
 LINES = 2
+NAME = 24  # characters
 
 
 class Summary(Panel):
+    wording_requested = Signal()
+
     def __init__(self, session: Session, evidence: Evidence) -> None:
         super().__init__(session, evidence)
         self.sentence = named(Label(wrap=True), "sentence", "The structure in words")
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._text = ""
+        self._texts = [""]  # from the fullest to the shortest
+        self.more = button("Read it all", "read_all", self.wording_requested.emit, kind="link")
         self.method = Choice("method", "How the structure is suggested", METHODS, METHOD_TIP)
         self.method.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self.back = button(
-            "Back to the suggestion", "back_to_suggestion", self._go_back, kind="link", icon="undo"
-        )
+        self.back = button("Back to the suggestion", "back_to_suggestion", self._go_back, kind="link")
         self.stop = button(
             "Stop here", "stop_search", session.stop, icon="stop", tip="Keep the best structure so far."
         )
         self.resume = button("Search", "resume_search", session.resume, icon="play")
+        self.method.setProperty("advanced", True)
         card = QFrame()
         card.setProperty("kind", "card")
-        card.setLayout(line := row((self.sentence, 1), self.back, self.stop, self.resume, self.method))
+        card.setLayout(
+            line := row((self.sentence, 1), self.more, self.back, self.stop, self.resume, self.method)
+        )
         line.setContentsMargins(10, 3, 6, 3)
         self.setLayout(column(card))
         self.method.chosen.connect(evidence.set_method)
@@ -51,9 +58,11 @@ class Summary(Panel):
         self.resume.setVisible(not searching and not project.suggestion)
         if structure:
             source = "Your choice" if project.chosen else "Best so far" if searching else "Suggested"
-            self._text = f"{source}: {sentence(structure)}"
+            whole = sentence(structure)
+            short = Names(structure.used_inputs + structure.outputs).short_in(whole, NAME)
+            self._texts = [f"{source}: {text}" for text in (whole, short, _in_figures(structure))]
         else:
-            self._text = "Searching for the structure…" if searching else "The search was stopped."
+            self._texts = ["Searching for the structure…" if searching else "The search was stopped."]
         self._fit_sentence()
 
     def resizeEvent(self, event: object) -> None:
@@ -63,13 +72,31 @@ class Summary(Panel):
         """Always the height of two lines, so that the views below never jump."""
         metrics = self.fontMetrics()
         self.sentence.setFixedHeight(LINES * metrics.lineSpacing() + 2)
-        self.layout().activate()  # type: ignore[union-attr]
-        room = int(self.sentence.width() * (LINES - 0.2))
-        self.sentence.setText(metrics.elidedText(self._text[:1000], Qt.TextElideMode.ElideRight, room))
-        self.sentence.setToolTip(tooltip(self._text[:2000]))
+        buttons = (self.back, self.stop, self.resume, self.method)
+        room = (
+            self.width() - 20 - sum(each.sizeHint().width() + GAP for each in buttons if not each.isHidden())
+        )
+
+        def fits(text: str) -> bool:
+            needed = metrics.boundingRect(QRect(0, 0, room, 1), Qt.TextFlag.TextWordWrap, text[:1000])
+            return needed.height() <= self.sentence.height()
+
+        text = next(filter(fits, self._texts[:2]), "")
+        self.more.setVisible(not text and len(self._texts) > 1)
+        self.sentence.setText(text or self._texts[-1])
+        self.sentence.setToolTip(tooltip(self._texts[0][:2000]))
 
     def _follow_stage(self) -> None:
         self._note(frozenset({"stage"}))
 
     def _go_back(self) -> None:
         self.evidence.choose(None, "Go back to the suggestion")
+
+
+def _in_figures(structure: Structure) -> str:
+    used, inputs, blocks = len(structure.used_inputs), len(structure.inputs), len(structure.relations)
+    share = "all" if used == inputs else f"{used:,} of"
+    return (
+        f"{share} {inputs:,} inputs, in {blocks:,} block{'s' * (blocks != 1)}, "
+        f"with {len(structure.links):,} of {inputs * len(structure.outputs):,} possible links."
+    )

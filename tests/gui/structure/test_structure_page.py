@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QPushButton
 
 from prestruct_core.data.examples import TWO_SINES, generate
 from prestruct_core.network.options import NetworkOptions
+from prestruct_core.project.opening import new_project
 from prestruct_core.project.project import Settings
-from prestruct_core.project.stages import complete, new_project
+from prestruct_core.project.stages import complete
 from prestruct_core.steps import finish
 from prestruct_core.structure.structure import Structure
 from prestruct_gui.views.structure.page import StructurePage

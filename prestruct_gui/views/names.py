@@ -1,0 +1,84 @@
+"""Long column names, shortened so that they can still be told apart."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from functools import cached_property
+
+GAP = "…"
+MAX_RIVALS = 50
+
+
+class Names:
+    """Cutting the end or the middle would often leave several names alike. This cuts what they share.
+
+    >>> names = Names(["Energy used for heating in a year", "Energy used for cooling in a year"])
+    >>> names.short("Energy used for cooling in a year", 16)
+    'Energy…cooling…'
+    """
+
+    def __init__(self, names: Iterable[str] = ()) -> None:
+        self._names = tuple(names)
+
+    def short(self, name: str, room: float, measure: Callable[[str], float] = len) -> str:
+        """Whole words: those that set it apart, then its first ones. If one word is too long, so is this."""
+        if measure(name) <= room or len(words := _words(name)) < 2:
+            return name
+        kept = self._telling(words) | ({0} if len(words) < 4 else set())
+        for place in range(len(words)):
+            if measure(_joined(words, kept | {place})) > room:
+                break
+            kept.add(place)
+        return _joined(words, kept)
+
+    def short_in(self, text: str, characters: int) -> str:
+        """The text, with each name in it shortened."""
+        for name in self._longest_first:
+            if len(name) <= characters:
+                break
+            if name in text:
+                text = text.replace(name, self.short(name, characters))
+        return text
+
+    def _telling(self, words: list[str]) -> set[int]:
+        """The places of the words that the names which begin alike do not all have."""
+        own, kept = [_bare(word) for word in words], set()
+        rivals = [rival for rival in self._by_first_word.get(own[0], ()) if not rival.issuperset(own)]
+        while rivals:
+            place = min(range(len(own)), key=lambda i: sum(own[i] in rival for rival in rivals))
+            rivals = [rival for rival in rivals if own[place] in rival]
+            kept.add(place)
+        return kept or {0}
+
+    @cached_property
+    def _longest_first(self) -> list[str]:
+        return sorted(self._names, key=len, reverse=True)
+
+    @cached_property
+    def _by_first_word(self) -> dict[str, list[set[str]]]:
+        groups = defaultdict(list)
+        for name in self._names:
+            if (first := _WORD.match(name)) and len(group := groups[_bare(first[0])]) < MAX_RIVALS:
+                group.append(set(map(_bare, _words(name))))
+        return groups
+
+
+_WORD = re.compile(r"[\s_,-]*[^\s_,-]+[\s_,-]*")
+
+
+def _words(name: str) -> list[str]:
+    """Each with the separators after it."""
+    return _WORD.findall(name)
+
+
+def _bare(word: str) -> str:
+    return word.strip(" \t\n_,-")
+
+
+def _joined(words: list[str], kept: set[int]) -> str:
+    parts = (
+        GAP if i not in kept else word if i + 1 in kept else _bare(word)
+        for i, word in enumerate(words)
+        if i in kept or i - 1 in kept or i == 0
+    )
+    return "".join(parts)
