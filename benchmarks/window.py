@@ -25,6 +25,7 @@ class Driver:
         from prestruct_gui.app import open_window
 
         self.window = open_window()
+        self.window.resize(1280, 720)
         self.session = self.window.session
         self.stall = 0.0
         self.until(lambda: True)

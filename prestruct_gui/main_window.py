@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -31,6 +31,7 @@ from prestruct_gui.views.frame.top_bar import TopBar
 from prestruct_gui.views.start_page import StartPage
 
 SIZE = (1280, 720)
+SCREEN_SHARE = 0.8  # of a larger screen
 
 
 class MainWindow(QMainWindow):
@@ -144,7 +145,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(centre)
         self.setStatusBar(self.status_bar)
         self.setAcceptDrops(True)
-        self.resize(*SIZE)
+        self.resize(QSize(*SIZE).expandedTo(self.screen().availableSize() * SCREEN_SHARE))
         self.restoreGeometry(self._remembered("geometry"))
 
     def _connect(self) -> None:

@@ -37,6 +37,10 @@ def epoch_of(frame: Frame) -> float:
     return max(frame.dense_point.epoch, frame.prestructured_point.epoch)
 
 
+def epoch_text(frame: Frame) -> str:
+    return f"{round(epoch_of(frame), 1):,.10g}"
+
+
 def _extend(curve: list[CurvePoint], point: CurvePoint) -> None:
     while curve and curve[-1].epoch >= point.epoch:
         curve.pop()

@@ -11,6 +11,7 @@ from prestruct_core.steps import Progress, Steps, relay
 
 if TYPE_CHECKING:
     from prestruct_core.data.reading.result import Reading
+    from prestruct_core.network.model import Model
     from prestruct_core.project.project import Project
 
 SUFFIX = ".prestruct"
@@ -80,10 +81,10 @@ def save(project: Project, path: Path) -> None:
         save_project(project, path)
 
 
-def summarise(project: Project) -> tuple[str, int, int]:
-    """The chosen structure as a formula, its network's weights, and those of all the same layers in full."""
+def summarise(project: Project) -> tuple[str, Model]:
+    """The chosen structure as a formula, and its network."""
     from prestruct_core.discovery.describe import formula
     from prestruct_core.project.stages import blueprint
 
     model = project.comparison.prestructured if project.comparison else blueprint(project)
-    return formula(model.structure), model.layout.n_weights, model.layout.n_dense_weights
+    return formula(model.structure), model

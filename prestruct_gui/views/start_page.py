@@ -28,7 +28,7 @@ class StartPage(QWidget):
         super().__init__()
         self._files, self._preferences, self._recovery = files, preferences, recovery
         self.recovery_bar = MessageBar()
-        self.gallery = Gallery(self)
+        self.gallery = Gallery()
         self.gallery.chosen.connect(files.open_example)
         self._recent_holder = QVBoxLayout()
         self._recent: QWidget | None = None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -11,6 +12,9 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSplitter,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -83,6 +87,22 @@ class Choice(QComboBox):
         self.addItems(list(options))
         self.setMinimumContentsLength(min(max(map(len, options), default=4) * 2 // 3, 16))
         self.set_value(value)
+
+    def showPopup(self) -> None:
+        widest = self.view().sizeHintForColumn(0) + 24
+        self.view().setMinimumWidth(min(widest, self.window().width() // 2))
+        super().showPopup()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would cut a long text off without a sign."""
+        self.initStyleOption(option := QStyleOptionComboBox())
+        box = QStyle.ComplexControl.CC_ComboBox
+        room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self)
+        text = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room.width())
+        option.currentText = text
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def _announce(self) -> None:
         self.chosen.emit(self.value)

@@ -123,7 +123,7 @@ class FrameView(QTableView):
         self.clicked.connect(self._choose)
         self.activated.connect(self._choose)
         offer_saving(self)
-        theme.on_change(self._fit_cells)
+        theme.on_change(self.fit_cells)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -144,7 +144,7 @@ class FrameView(QTableView):
         self.frame_model.set_frame(frame, formats or {}, tips or {}, colour_of)
         if header.sortIndicatorSection() >= 0:
             self.frame_model.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        self._fit_cells()
+        self.fit_cells()
 
     def select_row(self, position: int) -> None:
         self.selectRow(int(np.flatnonzero(self.frame_model.order == position)[0]))
@@ -152,7 +152,7 @@ class FrameView(QTableView):
     def _choose(self, index: QModelIndex) -> None:
         self.row_chosen.emit(int(self.frame_model.order[index.row()]))
 
-    def _fit_cells(self) -> None:
+    def fit_cells(self) -> None:
         """From a sample of rows: `resizeColumnsToContents` is slow."""
         model, metrics = self.frame_model, self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 9)

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QApplication
 
 from prestruct_gui import theme
@@ -13,17 +15,43 @@ from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import escape
 
-MAX_LABEL = 48  # characters
+LARGE = ((1e3, "k"), (1e6, "M"), (1e9, "G"))
+
+
+def type_size(factor: float = 1.0) -> str:
+    return f"{factor * QApplication.font().pointSizeF():.1f}pt"
+
+
+def coloured(text: str, colour: str) -> str:
+    return f'<span style="color:{theme.colour(colour).name()}">{escape(text)}</span>'
+
+
+def short(value: float) -> str:
+    """
+    >>> [short(value) for value in (0.05, 300, 20_000, -1.5e6, 1e13)]
+    ['0.05', '300', '20k', '-1.5M', '1e+13']
+    """
+    size, suffix = next((unit for unit in LARGE if unit[0] <= abs(value) < 1000 * unit[0]), (1, ""))
+    return f"{value / size:g}{suffix}" if abs(value) >= 1e4 else f"{value:g}"
+
+
+class _Axis(pg.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        if spacing >= 1e4 and not self.logMode:
+            return [short(value) for value in values]
+        return super().tickStrings(values, scale, spacing)
 
 
 class Plot(pg.PlotWidget):
     """Colours are names in the theme. Subclasses that draw items of their own extend `restyle`."""
 
     def __init__(self, name: str, title: str, *, grid: bool = True) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("bottom", "left")})
         named(self, name, title)
         self._styles: dict[Any, Callable[[], object]] = {}
         self._labels = {"bottom": "", "left": ""}
+        self._notes: list[Callable[[], object]] = []
+        self._drawn_labels: dict[str, object] = {}
         self.legend: pg.LegendItem | None = None
         self.plotItem.hideButtons()
         self.plotItem.setMouseEnabled(False, False)
@@ -36,6 +64,7 @@ class Plot(pg.PlotWidget):
             axis.setZValue(-1000)
         self.setMinimumSize(120, 90)
         offer_saving(self)
+        self.plotItem.vb.sigResized.connect(self._draw_labels)
         theme.on_change(self.restyle)
         Plot.restyle(self)
 
@@ -45,12 +74,24 @@ class Plot(pg.PlotWidget):
             self._draw_labels()
 
     def _draw_labels(self) -> None:
+        """Each is centred on its axis, and shortened to the room there."""
+        metrics, box = QFontMetrics(QApplication.font()), self.plotItem.vb
         for side, text in self._labels.items():
-            text = text if len(text) <= MAX_LABEL else f"{text[: MAX_LABEL - 1]}…"
-            size = f"{QApplication.font().pointSizeF():.1f}pt"
-            self.plotItem.getAxis(side).setLabel(
-                escape(text), color=theme.current().muted, **{"font-size": size}
-            )
+            room = int(box.width() if side == "bottom" else box.height()) + 8
+            text = escape(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max(room, 60)))
+            style = {"color": theme.current().muted, "font-size": type_size()}
+            if self._drawn_labels.get(side) != (text, style):
+                self._drawn_labels[side] = text, style
+                axis = self.plotItem.getAxis(side)
+                axis.setLabel(text, **style)
+                axis.resizeEvent()  # the only thing that centres the label again
+
+    def add_note(self, html: Callable[[], str], *, right: bool = False) -> None:
+        """A title or a key in a top corner, written anew for each theme. Escape any user's text in it."""
+        note = pg.LabelItem(justify="right" if right else "left", parent=self.plotItem.vb)
+        note.anchor(itemPos=(int(right), 0), parentPos=(int(right), 0))
+        self._notes.append(lambda: note.setText(html(), color=theme.colour("muted"), size=type_size(0.92)))
+        self._notes[-1]()
 
     def add_line(
         self,
@@ -111,14 +152,13 @@ class Plot(pg.PlotWidget):
             axis.setTickFont(QApplication.font())
         self._draw_labels()
         self._style_legend()
-        for style in self._styles.values():
+        for style in (*self._styles.values(), *self._notes):
             style()
 
     def _style_legend(self) -> None:
         if self.legend is not None:
-            size = f"{QApplication.font().pointSizeF():.1f}pt"
             self.legend.setBrush(theme.colour("surface", 0.85))
             self.legend.setLabelTextColor(theme.colour("text"))
-            self.legend.setLabelTextSize(size)
+            self.legend.setLabelTextSize(type_size())
             for _, label in self.legend.items:
                 label.setText(label.text)

@@ -2,18 +2,9 @@
 
 import numpy as np
 
-from prestruct_gui.views.common.plot import Plot
+from prestruct_gui.views.common.plot import Plot, short
 
 TICK_ROOM = {"bottom": 4.5, "left": 2.0}  # in lines of text
-
-
-def short(value: float) -> str:
-    """
-    >>> [short(value) for value in (0.05, 300, 20_000, 1e6)]
-    ['0.05', '300', '20k', '1M']
-    """
-    size, suffix = (1e6, "M") if value >= 1e6 else (1e3, "k") if value >= 1e4 else (1, "")
-    return f"{value / size:g}{suffix}"
 
 
 class ScaledPlot(Plot):

@@ -26,7 +26,7 @@ def literal(text: str) -> str:
 
 
 class Label(QLabel):
-    """Plain text. Kinds: title, large, heading, muted, warning, error, dense, prestructured."""
+    """Plain text. Kinds: title, large, heading, strong, muted, warning, error, dense, prestructured."""
 
     def __init__(self, text: str = "", kind: str = "", *, wrap: bool = False, tip: str = "") -> None:
         super().__init__()
@@ -40,19 +40,24 @@ class Label(QLabel):
 class ElidedLabel(Label):
     """One line that never widens its layout. The tooltip has the whole text."""
 
-    def setText(self, text: str) -> None:
-        super().setText(" ".join(text.splitlines()))
-        self.setToolTip(tooltip(text))
-
     def __init__(self, text: str = "", kind: str = "") -> None:
         super().__init__(text, kind, tip=text)
+
+    def setText(self, text: str, *shorter: str) -> None:
+        """The first of these that fits is drawn, or else as much as fits of the last."""
+        self._forms = [" ".join(form.splitlines()) for form in (text, *shorter)]
+        super().setText(self._forms[0])
+        self.setToolTip(tooltip(text))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        area, metrics = self.contentsRect(), self.fontMetrics()
+        fitting = (form for form in self._forms if metrics.horizontalAdvance(form) <= area.width() + 1)
+        text = metrics.elidedText(
+            next(fitting, self._forms[-1]), Qt.TextElideMode.ElideRight, area.width() + 1
+        )
         with QPainter(self) as painter:
             painter.drawText(area, self.alignment(), text)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,6 +17,7 @@ from prestruct_gui.models import work
 from prestruct_gui.models.preferences import Preferences
 from prestruct_gui.models.recovery import Orphan, Recovery
 from prestruct_gui.models.session import Session
+from prestruct_gui.views.common.text import set_kind
 from prestruct_gui.views.frame.pages import import_pages
 
 if TYPE_CHECKING:
@@ -25,21 +26,7 @@ if TYPE_CHECKING:
 
 Button = QMessageBox.StandardButton
 Source = Path | str  # a file, or pasted text
-TABLE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
-    ".dat",
-    ".data",
-    ".xlsx",
-    ".xlsm",
-    ".xls",
-    ".ods",
-    ".parquet",
-    ".arff",
-    ".tab",
-    ".in",
-)
+TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xlsm *.xls *.ods *.parquet *.arff *.tab *.in"
 
 
 class Files(QObject):
@@ -49,12 +36,8 @@ class Files(QObject):
         self, window: QWidget, session: Session, preferences: Preferences, recovery: Recovery
     ) -> None:
         super().__init__(window)
-        self._window, self._session, self._preferences, self._recovery = (
-            window,
-            session,
-            preferences,
-            recovery,
-        )
+        self._window, self._session = window, session
+        self._preferences, self._recovery = preferences, recovery
         self._released = -1  # the revision that the user agreed to leave
         self._retry: tuple[tuple[str, Callable[[], object]], ...] = ()
         self._saver = session.runner(self, ())
@@ -63,13 +46,13 @@ class Files(QObject):
         session.import_requested.connect(self.import_again)
 
     def choose_file(self) -> None:
-        self._ask_for_file("Open", "Tables and projects", (work.SUFFIX, *TABLE_SUFFIXES), self.open_path)
+        self._ask_for_file("Open", "Tables and projects", f"*{work.SUFFIX} {TABLE_PATTERNS}", self.open_path)
 
     def choose_file_to_import(self) -> None:
-        self._ask_for_file("Import with options", "Tables", TABLE_SUFFIXES, self._preview)
+        self._ask_for_file("Import with options", "Tables", TABLE_PATTERNS, self._preview)
 
     def choose_lesson(self) -> None:
-        self._ask_for_file("Open a lesson", "Lessons", (work.LESSON_SUFFIX,), self.open_path)
+        self._ask_for_file("Open a lesson", "Lessons", f"*{work.LESSON_SUFFIX}", self.open_path)
 
     def open_path(self, path: Path, outputs: Sequence[str] = ()) -> None:
         if not path.exists():
@@ -165,9 +148,9 @@ class Files(QObject):
         buttons = Button.Save | Button.Discard | Button.Cancel
         box = QMessageBox(QMessageBox.Icon.NoIcon, "Unsaved changes", text, buttons, self._window)
         box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setInformativeText("They will be lost if you do not save them.")
+        box.setInformativeText("Otherwise they will be lost.")
         box.setDefaultButton(Button.Save)
-        box.button(Button.Save).setProperty("kind", "primary")
+        set_kind(box.button(Button.Save), "primary")
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
 
         def answered(answer: int) -> None:
@@ -180,10 +163,7 @@ class Files(QObject):
         box.finished.connect(answered)
         box.open()
 
-    def _ask_for_file(
-        self, title: str, kind: str, suffixes: Iterable[str], chosen: Callable[[Path], object]
-    ) -> None:
-        patterns = " ".join(f"*{suffix}" for suffix in suffixes)
+    def _ask_for_file(self, title: str, kind: str, patterns: str, chosen: Callable[[Path], object]) -> None:
         folder = next((str(path.parent) for path in self._preferences.recent), "")
         dialog = QFileDialog(self._window, title, folder, f"{kind} ({patterns});;All files (*)")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

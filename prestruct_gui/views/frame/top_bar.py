@@ -1,5 +1,10 @@
 """The tabs, the chosen structure with its weight count, and the one next step."""
 
+from __future__ import annotations
+
+from collections.abc import Sized
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QTabBar
 
@@ -11,9 +16,13 @@ from prestruct_gui.views.common.controls import button, column, named, row
 from prestruct_gui.views.common.text import ElidedLabel, tooltip
 from prestruct_gui.views.frame.pages import MAIN_PATH, PAGES
 
+if TYPE_CHECKING:
+    from prestruct_core.network.model import Model
+
 SUMMARISED = NETWORK | {"analysis", "comparison"}
 WEIGHTS_TIP = (
-    "The weights that this structure keeps, of those that the same layers have when fully connected."
+    "The weights that this structure keeps, of those that the same layers have when fully connected. "
+    "The dense network on the Training page has the size that suits it best, which can be another."
 )
 
 
@@ -37,6 +46,7 @@ class TopBar(QFrame):
         for label in (self.formula, self.weights):
             label.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.next = button("", "next", self._go_on, kind="primary")
+        self.next.setMinimumWidth(8 * self.fontMetrics().height())
         summary = column(None, self.formula, self.weights, None, gap=1)
         layout = row(column(None, self.tabs, gap=0), (summary, 1), self.next, gap=14)
         layout.setContentsMargins(6, 0, 10, 0)
@@ -73,6 +83,8 @@ class TopBar(QFrame):
         self.next.setText(text)
         self.next.setAccessibleName(text)
         self.next.setIcon(theme.icon(icon, "on_accent"))
+        if self.next.hasFocus() and not enabled:
+            self.tabs.setFocus()  # Qt would pass it on to Stop, where the next key press ends the run
         self.next.setEnabled(enabled)
 
     def _next_step(self) -> tuple[str, str, bool]:
@@ -102,12 +114,21 @@ class TopBar(QFrame):
             session.train()
             session.show_page("training")
 
-    def _show_structure(self, summary: tuple[str, int, int]) -> None:
-        formula, kept, full = summary
-        saved = f", {1 - kept / full:.0%} saved" if kept < full else ""
-        self._show_summary(formula, f"{kept:,} of {full:,} weights{saved}")
+    def _show_structure(self, summary: tuple[str, Model]) -> None:
+        formula, model = summary
+        structure, kept, full = model.structure, model.layout.n_weights, model.layout.n_dense_weights
+        weights = f"{kept:,} of {full:,} weights, {1 - kept / (full or 1):.0%} pruned"
+        self._show_summary(formula, weights if kept < full else f"{kept:,} weights, none pruned")
+        inputs = _counted(structure.used_inputs, "input")
+        outputs, blocks = _counted(structure.outputs, "output"), _counted(structure.relations, "block")
+        self.formula.setText(formula, f"{outputs} from {inputs}, in {blocks}", f"{inputs}, {blocks}")
         self.weights.setToolTip(tooltip(WEIGHTS_TIP))
 
     def _show_summary(self, formula: str, weights: str) -> None:
         self.formula.setText(formula)
         self.weights.setText(weights)
+        self.weights.setVisible(bool(weights))
+
+
+def _counted(items: Sized, noun: str) -> str:
+    return f"{len(items):,} {noun}{'s' * (len(items) != 1)}"

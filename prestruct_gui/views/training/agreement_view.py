@@ -16,7 +16,7 @@ from prestruct_gui import theme
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import Choice, column, row
 from prestruct_gui.views.common.panels import EmptyState
-from prestruct_gui.views.common.plot import Plot
+from prestruct_gui.views.common.plot import Plot, coloured
 from prestruct_gui.views.common.text import ElidedLabel
 from prestruct_gui.views.training.confusion import ConfusionMatrix
 from prestruct_gui.views.training.curves import ROLES
@@ -37,6 +37,7 @@ class Scatter(Plot):
         ideal = pg.InfiniteLine(angle=45)
         self.add_styled(ideal, lambda: ideal.setPen(theme.pen("muted", dashed=True)))
         self.points = self.add_points(colour=role)
+        self.add_note(lambda: f"<b>{coloured(role.capitalize(), role)}</b>")
         self.plotItem.disableAutoRange()
 
 
@@ -121,7 +122,7 @@ class AgreementView(EmptyState):
             else:
                 plot = self.scatters[role]
                 plot.points.setData(each.actual, each.predicted)
-                plot.set_labels(f"Actual {output}", role.capitalize())
+                plot.set_labels(f"Actual {output}", "Predicted")
                 plot.plotItem.setRange(xRange=(low, high), yRange=(low, high), padding=0.04)
         count = f"{first.rows:,}" + (f" of {first.available:,}" if first.rows < first.available else "")
         perfect = "lie on the dashed line" if first.confusion is None else "fall on the diagonal"

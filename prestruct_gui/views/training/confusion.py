@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter
 from prestruct_gui.views.drawing import CENTRE, RIGHT, Figure, colour_image, draw_text
 
 DEEPEST_SHADE = 0.5  # text stays readable on it
+MOST_WITH_ZEROS = 5  # classes; in a larger matrix the zeros would hide the mistakes
 
 
 class ConfusionMatrix(Figure):
@@ -32,14 +33,22 @@ class ConfusionMatrix(Figure):
         draw_text(painter, QRectF(0, line, area.left() - 6, line), "Actual", "muted", RIGHT)
         if height < 0.8 * line:
             return  # too many classes to name; the tooltip still does
+        widest = max(map(self.fontMetrics().horizontalAdvance, self.counts.columns))
+        numbered = width < min(widest + 2, 4 * line)  # the columns then go by the numbers of the rows
         for j, label in enumerate(self.counts.columns):
-            draw_text(painter, QRectF(area.left() + j * width, line, width - 2, line), label, "text", CENTRE)
+            cell = QRectF(area.left() + j * width, line, width - 2, line)
+            draw_text(painter, cell, str(j + 1) if numbered else label, "text", CENTRE)
         for i, label in enumerate(self.counts.index):
             top = area.top() + i * height
-            draw_text(painter, QRectF(0, top, area.left() - 6, height), label, "text", RIGHT)
+            side = QRectF(0, top, area.left() - 6, height)
+            if numbered:
+                draw_text(painter, side, str(i + 1), "muted", RIGHT)
+                side.adjust(0, 0, -1.5 * line, 0)
+            draw_text(painter, side, label, "text", RIGHT)
             for j, count in enumerate(counts[i]):
-                cell = QRectF(area.left() + j * width, top, width, height)
-                draw_text(painter, cell, f"{count:,}", "text" if count else "muted", CENTRE)
+                if count or len(counts) <= MOST_WITH_ZEROS:
+                    cell = QRectF(area.left() + j * width, top, width, height)
+                    draw_text(painter, cell, f"{count:,}", "text" if count else "muted", CENTRE)
 
     def point_at(self, position: QPointF | None) -> None:
         area, text = self._area(), ""
@@ -54,5 +63,5 @@ class ConfusionMatrix(Figure):
         metrics = self.fontMetrics()
         names = max(map(metrics.horizontalAdvance, ("Actual", *self.counts.index)))
         return QRectF(self.rect()).adjusted(
-            min(names + 10, 0.3 * self.width()), 2 * metrics.height() + 3, -6, -4
+            min(names + 2 * metrics.height(), 0.35 * self.width()), 2 * metrics.height() + 3, -6, -4
         )

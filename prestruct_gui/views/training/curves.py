@@ -4,15 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtWidgets import QApplication
 
 from prestruct_core.project.results import CurvePoint
 from prestruct_gui import theme
+from prestruct_gui.views.common.plot import coloured
 from prestruct_gui.views.common.scaled_plot import ScaledPlot
 
 ROLES = ("prestructured", "dense")
 MAX_POINTS = 200  # of one line: more costs frames and shows nothing
 ERROR_RANGE = (1e-12, 10.0)  # a run that diverges must not flatten the other
+BELOW_KEY = 0.8  # the share of the height that lines may reach on the right
+Heights = dict[str, list[np.ndarray]]  # of each line, by field
 Curves = Mapping[str, Sequence[CurvePoint]]  # by role
 
 
@@ -30,9 +32,7 @@ class EpochPlot(ScaledPlot):
         }
         self._marker = pg.InfiniteLine()
         self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
-        self._key = pg.LabelItem(justify="right", parent=self.plotItem.vb)
-        self._key.anchor(itemPos=(1, 0), parentPos=(1, 0))
-        self._write_key()
+        self.add_note(self._key, right=True)
 
     def _add_curve(self, role: str, dashed: bool) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem()
@@ -40,22 +40,13 @@ class EpochPlot(ScaledPlot):
             curve, lambda: curve.setPen(theme.pen(role, 1 if dashed else 2, dashed=dashed))
         )
 
-    def restyle(self) -> None:
-        super().restyle()
-        self._write_key()
-
-    def _write_key(self) -> None:
-        roles = " &nbsp;".join(
-            f'<span style="color:{theme.colour(role).name()}">{role}</span>' for role in ROLES
-        )
-        size = f"{0.9 * QApplication.font().pointSizeF():.1f}pt"
-        self._key.setText(
-            f'<div align="right">{roles}{self.line_key}</div>', color=theme.colour("muted"), size=size
-        )
+    def _key(self) -> str:
+        roles = " &nbsp;".join(coloured(role, role) for role in ROLES)
+        return f'<div align="right">{roles}{self.line_key}</div>'
 
     def show_curves(self, curves: Curves, epoch: float | None = None, live: bool = False) -> None:
         last = 1.0
-        values: dict[str, np.ndarray] = {}
+        values: Heights = {}
         for (role, field), line in self.lines.items():
             points = _thinned(curves[role])
             heights = self.heights(np.array([getattr(point, field) for point in points], float))
@@ -67,19 +58,18 @@ class EpochPlot(ScaledPlot):
                 connect="finite",
             )
             last = max(last, points[-1].epoch if points else 0)
-            values[field] = np.append(values.get(field, []), heights[np.isfinite(heights)])
+            values.setdefault(field, []).append(heights[np.isfinite(heights)])
         self._marker.setVisible(epoch is not None)
         self._marker.setPos(epoch or 0)
-        self.plotItem.setXRange(0, max(last, 10), padding=0.01)
+        self.plotItem.setXRange(0, max(last, 10), padding=0.03)
         self.frame_heights(values)
 
     def heights(self, values: np.ndarray) -> np.ndarray:
         return values
 
-    def frame_heights(self, heights: Mapping[str, np.ndarray]) -> None:
-        self.plotItem.setYRange(
-            0, max(0.1, *(each.max(initial=0) for each in heights.values())), padding=0.04
-        )
+    def frame_heights(self, heights: Heights) -> None:
+        highest = max(line.max(initial=0.1) for each in heights.values() for line in each)
+        self.plotItem.setYRange(0, highest / BELOW_KEY, padding=0.04)
 
 
 class ErrorCurves(EpochPlot):
@@ -94,12 +84,14 @@ class ErrorCurves(EpochPlot):
     def heights(self, values: np.ndarray) -> np.ndarray:
         return np.log10(100 * np.clip(values, *ERROR_RANGE))
 
-    def frame_heights(self, heights: Mapping[str, np.ndarray]) -> None:
-        train, test = heights["train_error"], heights["test_error"]
-        low, high = np.append(train, test).min(initial=1.7), np.append(train, test).max(initial=2)
+    def frame_heights(self, heights: Heights) -> None:
+        train, test = (np.concatenate(heights[field]) for field in ("train_error", "test_error"))
+        lines = [line for each in heights.values() for line in each]
+        low, high = np.append(train, test).min(initial=1.9), np.append(train, test).max(initial=2)
         if len(test):  # a training error on its way to 0 must not flatten the held-out lines
             low = max(low, test.min(initial=2) - 1)
-        self.frame("left", low, high, log=True)
+        late = max((line[len(line) // 2 :].max(initial=low) for line in lines), default=low)
+        self.frame("left", low, max(high, low + (late - low) / BELOW_KEY), log=True)
 
 
 class InformationCurves(EpochPlot):

@@ -80,6 +80,7 @@ class OptionsPanel(SessionView):
             choice.chosen.connect(partial(self._set, field))
             line, place = divmod(position, COLUMNS)
             label = Label(title, "muted", tip=tip)
+            label.setContentsMargins(10 * bool(place), 0, 0, 0)
             label.setProperty("belongs_to", choice)
             grid.addWidget(label, line, 2 * place, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(choice, line, 2 * place + 1)

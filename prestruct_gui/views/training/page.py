@@ -25,13 +25,13 @@ from prestruct_gui.views.network.diagram import NetworkDiagram
 from prestruct_gui.views.training.agreement_view import AgreementView
 from prestruct_gui.views.training.curves import ROLES, ErrorCurves, InformationCurves
 from prestruct_gui.views.training.options import OptionsPanel
-from prestruct_gui.views.training.scores import ScoreTable
+from prestruct_gui.views.training.scores import ScoreCard
 from prestruct_gui.views.training.transport import Transport
 
 FRAME_MS = 30
 CURVE_SECONDS = 0.15  # a plot costs as much to draw as both networks
 CURVES_TIP = (
-    "The error after each epoch, in percent of the error of always guessing the average. "
+    "The squared error after each epoch, in percent of that of always guessing the average. "
     "Where the held-out line rises while the training line falls, the network is learning noise."
 )
 
@@ -46,11 +46,10 @@ class TrainingPage(SessionView):
         self.diagrams = {role: NetworkDiagram(role=role) for role in ROLES}
         self.methods = {role: ElidedLabel(kind="muted") for role in ROLES}
         self.curves, self.information = ErrorCurves(), Deferred(InformationCurves)
-        self.scores = ScoreTable()
         self.output = Choice("output", "Output", tip="The output whose errors and predictions are shown")
+        self.scores = ScoreCard(self.output)
         self.agreement = AgreementView(session)
         self.tabs = named(QTabWidget(), "results", "Results")
-        self._scores_state = EmptyState(self.scores)
         self._banner = QFrame()
         self._state = EmptyState(self._arrange())
         self.setLayout(column(self._state))
@@ -59,10 +58,11 @@ class TrainingPage(SessionView):
         self._due, self._curves_due = False, 0.0
         self.transport.moved.connect(self._move)
         self.tabs.currentChanged.connect(self._draw)
-        self.output.chosen.connect(self._show_output)
+        self.output.chosen.connect(self._draw)
 
     def _arrange(self) -> QWidget:
-        self._banner.setLayout(row(self.verdict, margin=8))
+        self._banner.setLayout(row(self.verdict))
+        self._banner.setContentsMargins(11, 8, 11, 8)
         options = FoldAway(
             "Network options", "network_options", Card("", OptionsPanel(self.session)), loose=True
         )
@@ -79,11 +79,10 @@ class TrainingPage(SessionView):
             self.methods[role].setAlignment(RIGHT)
             networks.append((card, 1))
         self.curves.setToolTip(tooltip(CURVES_TIP))
-        errors = splitter(
-            "training_errors",
-            (Card("Error curves", self.curves), 11),
-            (Card("Held-out errors", self._scores_state, self.output), 10),
-        )
+        curves = Card("Error curves", self.curves)
+        for card in (curves, self.scores, *(card for card, _ in networks)):
+            card.title.setMinimumHeight(self.output.sizeHint().height())  # level with each other
+        errors = splitter("training_errors", (curves, 11), (self.scores, 10))
         results = splitter("training_results", (errors, 11), (TabsCard(self.tabs), 12), vertical=True)
         body = splitter(
             "training_columns", (splitter("training_networks", *networks, vertical=True), 7), (results, 12)
@@ -111,7 +110,10 @@ class TrainingPage(SessionView):
                 self._planner.start(call(_plan, project), self._take_plan)
             if session.keep_trained and not session.training_wanted:
                 session.train()
-        self._show_output()
+        methods = project.comparison.methods if project.comparison else ("", "")
+        for role, method in zip(("dense", "prestructured"), methods, strict=True):
+            self.methods[role].setText(*(method.rsplit(", ", dropped)[0] for dropped in range(3)))
+        self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -119,24 +121,6 @@ class TrainingPage(SessionView):
 
     def _take_plan(self, models: Mapping[str, Model]) -> None:
         self._untrained = models
-        self._draw()
-
-    def _show_output(self) -> None:
-        comparison = self.session.project.comparison if self.session.project else None
-        scores = [s for s in comparison.scores if s.output == self.output.value] if comparison else []
-        self.scores.show_scores(scores)
-        for role, method in zip(
-            ("dense", "prestructured"), comparison.methods if comparison else ("", ""), strict=True
-        ):
-            self.methods[role].setText(method)
-        if scores:
-            self._scores_state.show_content()
-        elif comparison:
-            self._scores_state.show_empty("No rows were held out", "Hold some out on the Data page.")
-        else:
-            self._scores_state.show_empty(
-                "", "Appear when training ends, beside a linear model and boosted trees."
-            )
         self._draw()
 
     def _move(self) -> None:
@@ -167,10 +151,12 @@ class TrainingPage(SessionView):
         if curves:
             self._curves_due = time.monotonic() + CURVE_SECONDS
             self._draw_curves(frame, comparison)
+            self.scores.show_errors(frame, comparison)
         self.agreement.show_models(
             models, self.output.value, live=frame is not None and self.transport.playing
         )
         self.verdict.setText(self._state_in_words(project))
+        set_kind(self.verdict, "strong" if comparison else "")
         set_kind(self._banner, "info" if comparison else "card")
 
     def _draw_curves(self, frame: Frame | None, comparison: Comparison | None) -> None:

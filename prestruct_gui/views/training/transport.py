@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from prestruct_core.project.results import Frame
 from prestruct_gui import theme
 from prestruct_gui.jobs import Job
-from prestruct_gui.models.history import epoch_of
+from prestruct_gui.models.history import epoch_text
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import Choice, button, named, row
 from prestruct_gui.views.common.text import Label
@@ -26,7 +26,7 @@ class Transport(QWidget):
         self._history = session.history
         self._rewound: Frame | None = None
         self.play = button("Train", "play", self._toggle, icon="play", tip="Train, pause or replay (Ctrl+T)")
-        self.play.setMinimumWidth(7 * self.fontMetrics().height())
+        self.play.setMinimumWidth(8 * self.fontMetrics().height())
         self.step = button("Step", "step", self._step, icon="skip-next", tip="One step, then pause (Ctrl+.)")
         self.reset = button(
             "Reset", "reset", session.reset_training, icon="restore", tip="Forget the training (Ctrl+R)"
@@ -71,10 +71,13 @@ class Transport(QWidget):
             self._pause()
         elif self._rewound:
             self._replay.start()
-        elif self._session.project and self._session.project.comparison:
+        elif not (self._session.project and self._session.project.comparison):
+            self._session.train()
+        elif len(self._history.frames) > 1:
             self.slider.setValue(0)
             self._replay.start()
-        else:
+        else:  # a saved project keeps its networks, but not each of their epochs
+            self._session.reset_training()
             self._session.train()
         self._refresh()
 
@@ -130,15 +133,16 @@ class Transport(QWidget):
             text, icon = "Pause", "pause"
         elif self._rewound or self._job:
             text, icon = "Continue", "play"
+        elif finished:
+            text, icon = "Replay" if len(frames) > 1 else "Train again", "replay"
         else:
-            text, icon = ("Replay", "replay") if finished else ("Train", "play")
+            text, icon = "Train", "play"
         if text != self.play.text():
             self.play.setText(text)
             self.play.setAccessibleName(text)
             self.play.setIcon(theme.icon(icon))
-        self.play.setEnabled(not finished or len(frames) > 1)
         self.step.setEnabled(not finished or self.rewound)
         self.reset.setEnabled(finished or self._session.training_wanted)
         self.slider.setEnabled(len(frames) > 1)
         frame = self._rewound or (frames[-1] if frames else None)
-        self.epoch.setText(f"Epoch {round(epoch_of(frame), 1):,g}" if frame else "")
+        self.epoch.setText(f"Epoch {epoch_text(frame)}" if frame else "")

@@ -6,8 +6,9 @@ import pytest
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QMessageBox
 
 from prestruct_core.network.options import NetworkOptions
+from prestruct_core.project.opening import new_project
 from prestruct_core.project.project import Settings
-from prestruct_core.project.stages import analyse, new_project, suggest
+from prestruct_core.project.stages import analyse, suggest
 from prestruct_core.steps import finish
 from prestruct_gui.main_window import MainWindow
 

@@ -72,7 +72,7 @@ def check_nothing_stale(window):
         page = window.pages.page("training")
         shown = page.diagrams["prestructured"].model
         assert shown is None or shown.structure == project.structure
-        assert page.scores.isVisible() == bool(project.comparison)
+        assert project.comparison or not (page.scores.table.isVisible() and "RMSE" in page.scores.table.frame)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -31,7 +31,7 @@ def test_errors_are_in_the_users_units_beside_both_baselines(trained):
     project = trained.session.project
     held_out = project.table.iloc[project.analysis.test_rows]
     misses = project.comparison.prestructured.predict(held_out)["y"] - held_out["y"]
-    scores = trained.scores.frame.set_index("Model")
+    scores = trained.scores.table.frame.set_index("Model")
     assert set(scores.index) == {"Prestructured", "Dense", "Linear", "Boosted trees"}
     assert scores.loc["Prestructured", "RMSE"] == pytest.approx(np.sqrt(np.mean(misses**2)), rel=1e-4)
     np.testing.assert_allclose(trained.agreement.scatters["dense"].points.getData()[0], held_out["y"])
@@ -46,7 +46,7 @@ def test_a_class_gets_a_confusion_matrix(trained, settle):
     actual = project.table["kind"].iloc[project.analysis.test_rows]
     assert matrix.isVisible()
     assert matrix.counts.sum(axis=1).to_dict() == actual.value_counts().to_dict()
-    accuracy = trained.scores.frame.set_index("Model").loc["Prestructured", "Accuracy"]
+    accuracy = trained.scores.table.frame.set_index("Model").loc["Prestructured", "Accuracy"]
     assert np.trace(matrix.counts) / len(actual) == pytest.approx(accuracy)
 
 
@@ -70,7 +70,7 @@ def test_an_edit_clears_the_results_and_undo_restores_them(trained):
     session, before = trained.session, trained.session.project.comparison
     session.edit("Set seed", settings=replace(session.project.settings, seed=1))
     assert trained.verdict.text() != before.verdict
-    assert shown_model(trained) is None and not trained.scores.isVisible()
+    assert shown_model(trained) is None and not trained.scores.table.isVisible()
     session.undo_stack.undo()
     assert session.project.comparison is before and trained.verdict.text() == before.verdict
     assert not session.stage
