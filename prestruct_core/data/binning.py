@@ -15,9 +15,11 @@ from prestruct_core.data.pooling import POOL_NAME, rare_labels
 from prestruct_core.data.roles import row_weights
 from prestruct_core.data.values import GAP_NAME, as_labels, as_numbers, time_text
 from prestruct_core.errors import UserError
+from prestruct_core.parallel import map_threads
 from prestruct_core.steps import Progress, Steps
 
 BINNINGS = ("auto", "uniform", "quantile", "kmeans")
+THREADED_ROWS = 20_000  # from here sorting, which releases the GIL, is most of the work
 
 
 @dataclass(frozen=True)
@@ -99,10 +101,12 @@ def bin_table(
     if not codes.shape[1]:
         raise UserError("The table has no rows to count.")
     rules = []
-    for i, column in enumerate(used):
-        yield Progress("Binning", i / len(used))
-        rule, codes[i] = bin_column(table[column.name], column, rows, weights, bins, binning)
+    each = map_threads if codes.shape[1] >= THREADED_ROWS else map
+    pairs = ((table[column.name], column) for column in used)
+    for i, (rule, states) in enumerate(each(lambda p: bin_column(*p, rows, weights, bins, binning), pairs)):
+        codes[i] = states
         rules.append(rule)
+        yield Progress("Binning", i / len(used))
     names, labels = tuple(column.name for column in used), tuple(rule.labels for rule in rules)
     return Binned(
         names, codes, labels, weights, np.array([r.gap_state for r in rules], np.int64), tuple(rules)

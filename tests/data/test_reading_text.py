@@ -233,7 +233,7 @@ def test_bad_options_are_refused(saved, option):
 
 def test_gap_codes_are_pointed_out_and_then_applied():
     text = "a;b\n1,5;-200\n-200,0;3\n-200;-200\n2;4\n"
-    assert "-200 lies far below" in pasted(text).notes[0]
+    assert pasted(text).likely_gap_codes == ("-200",) and "If -200 means" in pasted(text).notes[0]
     assert pasted(text, gap_codes=[-200]).table.sum().tolist() == [3.5, 7]
 
 

@@ -18,9 +18,10 @@ from prestruct_core.network.options import NetworkOptions
 from prestruct_core.project import file as project_file
 from prestruct_core.project.file import load_project, save_project
 from prestruct_core.project.lessons import example_project
+from prestruct_core.project.opening import new_project
 from prestruct_core.project.project import Project, Settings
 from prestruct_core.project.results import CurvePoint
-from prestruct_core.project.stages import complete, new_project
+from prestruct_core.project.stages import complete
 from prestruct_core.steps import finish
 
 SEEDED = settings(max_examples=25, derandomize=True, deadline=None, database=None)

@@ -42,7 +42,7 @@ def read_arff(stream: BinaryIO, size: int, start: str, found: Findings) -> Steps
     ]  # what a sparse row means by leaving a cell out
     numeric = [kind.lower().startswith(("numeric", "real", "integer")) for kind in kinds.values()]
     found.decimal, found.separator = ".", ","
-    dialect = Dialect(",", rewrite=partial(_as_csv, omitted))
+    dialect = Dialect(",", "'", partial(_as_csv, omitted))
     columns = yield from read_rows(stream, size, dialect, len(lines) + 1, numeric, found)
     table = yield from assemble(names, columns, found, nominal)
     return Reading(table, options=replace(found.options, separator=None, header_row=None))
@@ -53,7 +53,8 @@ def _unquoted(cell: str) -> str:
 
 
 def _as_csv(omitted: list[str], text: bytes) -> bytes:
-    if not any(mark in text for mark in (b"'", b'"', b"{", b"%")):
+    """Dense rows between single quotes, without comments and escapes. Most files are that already."""
+    if not any(mark in text for mark in (b'"', b"{", b"%", b"\\", b" '", b"\t'")):
         return text
     lines = []
     for line in (line.decode().strip() for line in text.splitlines()):
@@ -62,5 +63,5 @@ def _as_csv(omitted: list[str], text: bytes) -> bytes:
             cells = [given.pop(i, cell) for i, cell in enumerate(omitted)] + list(given.values())
         else:
             cells = [] if line[:1] in "%" else [_unquoted(cell) for cell in _CELL.findall(line)[:-1]]
-        lines.append(",".join('"' + cell.replace('"', '""') + '"' for cell in cells))
+        lines.append(",".join("'" + cell.replace("'", "''") + "'" for cell in cells))
     return "\n".join([*lines, ""]).encode()

@@ -49,6 +49,7 @@ def assemble(
         )
     row_numbers = not names[0] and any(names)
     names, values, whole = unique_names(names, found), {}, keep.all()
+    suspects: dict[str, list[str]] = {}
     columns.reverse()
     for i, name in enumerate(names):
         yield Progress("Finding what each column holds", i / len(names))
@@ -56,11 +57,13 @@ def assemble(
         values[name] = interpret(name, cells, found, nominal=name in nominal or name in found.options.labels)
         if name in nominal:
             values[name] = values[name].astype("category")
+        elif isinstance(values[name], np.ndarray) and (code := _likely_gap_code(values[name])):
+            suspects.setdefault(code, []).append(quoted(name))
     table = pd.DataFrame(values, copy=False)
     first = table.iloc[:, 0]
     if row_numbers and "row" not in names and first.dtype.kind == "i" and is_counter(np.sort(first)):
         table.columns = ["row", *names[1:]]
-    yield from _note_likely_gap_code(table, found)
+    _note_gap_codes(suspects, found)
     return table
 
 
@@ -136,24 +139,19 @@ def _footer(columns: list[Cells], row: int, above: np.ndarray) -> str:
     return ""
 
 
-def _note_likely_gap_code(table: pd.DataFrame, found: Findings) -> Steps[None]:
-    """Point out a value such as -999 that lies far below all others."""
-    suspects: dict[float, list[str]] = {}
-    for name, cells in table.items():
-        yield Progress("Looking for gap codes")
-        if cells.dtype.kind in "if":
-            values = cells.to_numpy()
-            low = np.fmin.reduce(values)
-            if (
-                low <= -99
-                and low % 1 == 0
-                and np.count_nonzero(values < low / 2) == (values == low).sum() > 1
-            ):
-                suspects.setdefault(low, []).append(quoted(name))
-    for low, names in suspects.items():
-        if len(names) > 1 or set(label_text(low)) == {"-", "9"}:
+def _likely_gap_code(values: np.ndarray) -> str:
+    """A repeated value, such as -999, that lies far below all others."""
+    if values.dtype.kind not in "if" or not ((low := np.fmin.reduce(values)) <= -99 and low % 1 == 0):
+        return ""
+    return label_text(low) if np.count_nonzero(values < low / 2) == (values == low).sum() > 1 else ""
+
+
+def _note_gap_codes(suspects: dict[str, list[str]], found: Findings) -> None:
+    for code, names in suspects.items():
+        if len(names) > 1 or set(code) == {"-", "9"}:
+            found.likely_gap_codes.append(code)
             found.notes.insert(
                 0,
-                f"{label_text(low)} lies far below all other values of {listed(names)}. "
-                "If it means “missing”, give it as a gap code.",
+                f"If {code} means “missing”, give it as a gap code: "
+                f"it lies far below all other values of {listed(names)}.",
             )

@@ -20,7 +20,7 @@ from prestruct_core.errors import UserError
 from prestruct_core.parallel import map_threads
 from prestruct_core.steps import Progress, Steps
 
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 20  # larger blocks fall out of the cache
 LINE_END = re.compile(rb"\r\n?|\n")
 
 
@@ -172,8 +172,8 @@ class _Parser:
                 )
             except pa.ArrowInvalid:
                 continue
-            if quoted and table.num_rows < lines + (text[-1:] not in b"\r\n"):
-                break  # a cell spans lines, which may be a quote left open
+            if quoted and table.num_rows < lines + (text[-1:] not in b"\r\n") and self._swallowed_rows(table):
+                break
             return _Block(table.columns if conversion is self.typed else self._cast(table.columns), lines)
         return self._parse_irregular(text, lines)
 
@@ -203,6 +203,12 @@ class _Parser:
         by_column = zip(*rows, strict=True) if rows else [()] * width
         block.columns = self._cast([pa.chunked_array([pa.array(cells, pa.string())]) for cells in by_column])
         return block
+
+    def _swallowed_rows(self, table: pa.Table) -> bool:
+        """Whether a cell that spans lines is a quote left open, and no mere line break in a text."""
+        texts = (cells for cells in table.columns if cells.type == pa.string())
+        spanning = (cells.filter(pc.match_substring(cells, self.dialect.separator)) for cells in texts)
+        return any(self._holds_rows(cell) for cells in spanning for cell in cells.unique().to_pylist())
 
     def _holds_rows(self, cell: str) -> bool:
         separators = len(self.names) - 1

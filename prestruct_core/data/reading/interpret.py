@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from prestruct_core.data.pooling import FEW_LABELS, RARE_ROWS
 from prestruct_core.data.reading.cells import Cells, Distinct
 from prestruct_core.data.reading.labels import read_labels, respelled
-from prestruct_core.data.reading.numbers import Written, read_numbers
+from prestruct_core.data.reading.numbers import Written, is_ascii, read_numbers
 from prestruct_core.data.reading.result import Findings, quoted
 from prestruct_core.data.reading.times import TIME, exact_dates, read_dates, read_hours
 
@@ -87,7 +87,7 @@ def _as_numbers(name: str, column: Distinct, found: Findings) -> np.ndarray | No
     if sum(bool(re.fullmatch(r"\d{16,}", text)) for text in glance) > len(glance) / 2 > given:
         return None  # account numbers and the like, whose last digits a float would lose
     texts = column.texts
-    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+    if not is_ascii(texts):
         texts = pa.array(texts.to_pandas().str.normalize("NFKC"), pa.string())  # full-width digits
     written = read_numbers(texts)
     unit, valid = _common_unit(written, counts, given)

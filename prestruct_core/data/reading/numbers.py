@@ -16,8 +16,8 @@ _WRITTEN = (
     rf" ?(?P<unit>{_UNIT}?)(?P<close>\)?)$"
 )
 _GRAMMARS = {
-    ".": r"^(?:\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:(?:[,' ]\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d*)?)$",
-    ",": r"^(?:\d+|\d*,\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+(?:,\d+)?)$",
+    ".": r"\d+\.?\d*|\.\d+|[1-9]\d{0,2}(?:(?:[,' ]\d{3})+|(?:,\d\d)+,\d{3})(?:\.\d*)?",
+    ",": r"\d+|\d*,\d+|[1-9]\d{0,2}(?:[.' ]\d{3})+(?:,\d+)?",
 }
 
 
@@ -50,8 +50,12 @@ class Written:
 
 
 def read_numbers(texts: pa.Array) -> Written:
-    texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
-    parts = pc.extract_regex(texts, _WRITTEN)
+    if not is_ascii(texts):
+        texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+    # Taking a text apart costs ten times as much as matching it, and most have only a sign and digits.
+    bare = pc.match_substring_regex(texts, r"^-?[\d.,]*\d$").fill_null(False)
+    dressed = pc.invert(bare)
+    parts = pc.extract_regex(texts.filter(dressed), _WRITTEN)
     part = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
 
     def has(name: str, mark: str) -> np.ndarray:
@@ -59,12 +63,28 @@ def read_numbers(texts: pa.Array) -> Written:
 
     bracket = has("open", "(") | has("inner", "(")
     negative = bracket | has("sign", "-") | has("inner", "-") | has("minus", "-")
-    sign = np.where(bracket != has("close", ")"), np.nan, np.where(negative, -1.0, 1.0))
-    readings = []
-    for mark, grammar in _GRAMMARS.items():
-        digits = pc.if_else(pc.match_substring_regex(part["digits"], grammar), part["digits"], None)
-        for thousands in {".", ",", "'", " "} - {mark}:
+    sign = np.where(pc.starts_with(texts, "-").fill_null(False), -1.0, 1.0)
+    sign[np.asarray(dressed)] = np.where(bracket != has("close", ")"), np.nan, np.where(negative, -1, 1))
+    written = pc.binary_join_element_wise(part["digits"], part["exponent"], "")
+    written = pc.replace_with_mask(pc.ascii_ltrim(texts, "-"), dressed, written)
+    with_point, with_comma = (sign * _unsigned(written, mark) for mark in ".,")
+    units = pc.binary_join_element_wise(part["currency"], part["unit"], "")
+    return Written(with_point, with_comma, pc.replace_with_mask(pa.repeat("", len(texts)), dressed, units))
+
+
+def is_ascii(texts: pa.Array) -> bool:
+    return pc.all(pc.string_is_ascii(texts), min_count=0).as_py()
+
+
+def _unsigned(texts: pa.Array, decimal: str) -> np.ndarray:
+    valid = pc.match_substring_regex(texts, rf"^(?:{_GRAMMARS[decimal]})(?:[eE][-+]?\d+)?$").fill_null(False)
+    digits = texts.filter(valid)
+    letters = bytes(digits.buffers()[2] or b"")
+    for thousands in {".", ",", "'", " "} - {decimal}:
+        if thousands.encode() in letters:
             digits = pc.replace_substring(digits, thousands, "")
-        plain = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), part["exponent"], "")
-        readings.append(sign * plain.cast(pa.float64()).to_numpy(zero_copy_only=False))
-    return Written(readings[0], readings[1], pc.binary_join_element_wise(part["currency"], part["unit"], ""))
+    if decimal == ",":
+        digits = pc.replace_substring(digits, ",", ".")
+    values = np.full(len(texts), np.nan)
+    values[np.asarray(valid)] = digits.cast(pa.float64())
+    return values

@@ -144,5 +144,11 @@ def _with_findings(reading: Reading, name: str, found: Findings, given: ReadOpti
     roles: dict[str, Any] = {role: getattr(reading, role) for role in ("outputs", "ignored", "weights")}
     replace(Declared.of(reading.table), options=options, **roles).attach(reading.table)
     return replace(
-        reading, name=name, notes=tuple(notes), doubts=tuple(found.doubts), options=options, given=given
+        reading,
+        name=name,
+        notes=tuple(notes),
+        doubts=tuple(found.doubts),
+        options=options,
+        given=given,
+        likely_gap_codes=tuple(found.likely_gap_codes),
     )

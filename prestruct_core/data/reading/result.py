@@ -63,6 +63,7 @@ class Reading:
     options: ReadOptions = field(default_factory=ReadOptions)  # as understood; None where one does not apply
     given: ReadOptions = field(default_factory=ReadOptions)  # the user's own
     doubts: tuple[Doubt, ...] = ()  # with any, the table is a guess that the user has to confirm
+    likely_gap_codes: tuple[str, ...] = ()  # kept as numbers, and pointed out in the first notes
     head: tuple[Line, ...] = ()
     sheets: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()  # this and the rest are what the file itself declares
@@ -89,6 +90,7 @@ class Findings:
     separator: str | None = None
     notes: list[str] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    likely_gap_codes: list[str] = field(default_factory=list)
 
     def doubt(self, option: str, message: str) -> None:
         if all(doubt.option != option for doubt in self.doubts):
