@@ -7,7 +7,9 @@ from dataclasses import asdict
 import pandas as pd
 
 from prestruct_core.cli import common
-from prestruct_core.experiments.reproduce import reproduce
+from prestruct_core.experiments.reproduce import Reproduction, reproduce
+from prestruct_core.project import first_run
+from prestruct_core.steps import Steps
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    result = common.run_steps(reproduce(arguments.seed))
+    result = common.run_steps(_reproduce(arguments.seed))
     claims = [asdict(claim) for claim in result.claims]
     if arguments.json:
         print(json.dumps({"seed": result.seed, **dict(result.figures), "claims": claims}, indent=1))
@@ -26,3 +28,14 @@ def run(arguments: Namespace) -> None:
         common.print_table(table.drop(columns="paper"), as_json=False)
         print()
     print(result.tally)
+
+
+def _reproduce(seed: int) -> Steps[Reproduction]:
+    """The first claims need no network, so on a first run its kernels compile meanwhile."""
+    with first_run.compiler():
+        for step in reproduce(seed):
+            yield step
+            if isinstance(step, Reproduction):
+                result = step
+                yield from first_run.wait_for_compiler()
+    return result

@@ -10,6 +10,7 @@ from prestruct_core.structure.structure import Structure
 
 REFITS = 10  # of each structure, unless the user asks for another number
 MOST_CUTS = 12
+CLEARLY_WORSE = 1.15  # times the lowest error
 
 
 def rivals_of(chosen: Structure) -> list[Structure]:
@@ -55,10 +56,16 @@ def bias_variance_verdict(table: pd.DataFrame, names: Sequence[str]) -> str:
         share = table.variance[0] / (table.total[0] or 1)
         return f"Variance makes up {share:.0%} of the error of “{names[0]}”."
     sentences = [f"“{names[best]}” has the lowest error."]
-    excess = (table - table.iloc[best]).drop(index=best)
+    excess = (table - table.iloc[best])[table.total > CLEARLY_WORSE * table.total[best]]
+    if excess.empty:
+        sentences.append("It is a close race.")
     for part, rivals in excess.groupby(excess.bias > excess.variance):
         worst = names[rivals.total.idxmax()]
-        cause = f"{bias}: it misses something real" if part else "variance: it follows the luck of its rows"
+        cause = (
+            f"{bias}: all its networks miss something"
+            if part
+            else "variance: it follows the luck of its rows"
+        )
         sentences.append(f"“{worst}” loses mostly by {cause}.")
     return " ".join(sentences)
 

@@ -9,6 +9,10 @@ Kind = Literal["time", "error", "overtraining", "sweep", "four_ways"]
 Optimiser = Literal["edbd", "dbd", "adam", "lbfgs"]
 
 NEED_STRUCTURE = ("time", "error", "four_ways")
+NOTHING_PRUNED = (
+    "The chosen structure is the dense one, so there is nothing to tell apart. "
+    "Choose another on the Structure page."
+)
 LIMITS = {
     "runs": (2, 1000),
     "length": (1, 50_000_000),

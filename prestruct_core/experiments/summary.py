@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.experiments.results import Repeats
+from prestruct_core.experiments.setup import NOTHING_PRUNED
 from prestruct_core.experiments.statistics import Difference, difference, diverged, final_values, missed
 
 ALPHA = 0.05
@@ -42,8 +43,10 @@ def summarise(result: Repeats) -> Summary:
         verdict = "One run cannot tell a difference from luck."
     elif not result.setup.potts:
         verdict = _on_prestructuring(result, table)
+    elif result.setup.kind == "overtraining":
+        verdict = _on_overtraining(result, table, test)
     else:
-        verdict = _on_sweep(result, table) if result.setup.kind == "sweep" else _on_potts(result, table, test)
+        verdict = _on_sweep(table) if result.setup.kind == "sweep" else _on_four_ways(table, values)
     return Summary(result, train, test, information, values, table, verdict + _on_failures(result, table))
 
 
@@ -80,7 +83,7 @@ def _table(
 def _on_prestructuring(result: Repeats, table: pd.DataFrame) -> str:
     ours, dense = table.iloc[0], table.iloc[1]
     if ours.weights == dense.weights:
-        return "The chosen structure is the dense one, so there is nothing to tell apart. Choose another."
+        return NOTHING_PRUNED
     share, evidence = f"{abs(dense.difference) / dense['mean']:.0%}", f"(p = {p_text(dense.p_value)})"
     if result.setup.kind == "time":
         if ours.missed == dense.missed == result.done:
@@ -108,16 +111,24 @@ def _on_prestructuring(result: Repeats, table: pd.DataFrame) -> str:
     return f"{text} It does not clearly beat {small} or {masks}."
 
 
-def _on_potts(result: Repeats, table: pd.DataFrame, test: np.ndarray) -> str:
-    if result.setup.kind == "four_ways":
-        best = table.iloc[table["mean"].argmin()]
-        if not best.p_value < ALPHA:
-            return f"Neither the penalty nor the structure clearly lowers the arv of {table['mean'][0]:.3g}."
-        winner = {"Penalty": "The penalty alone does", "Structure": "The structure alone does"}
-        return (
-            f"{winner.get(best.network, 'The penalty and the structure together do')} best: the arv falls "
-            f"from {table['mean'][0]:.3g} with neither to {best['mean']:.3g} (p = {p_text(best.p_value)})."
-        )
+def _on_four_ways(table: pd.DataFrame, values: list[np.ndarray]) -> str:
+    """The networks are neither, penalty, structure and both. Both must beat the better one of the two."""
+    if (values[0] == values[2]).all():
+        return NOTHING_PRUNED
+    alone = 1 + int(table["mean"][1:3].argmin())
+    gain = difference(values[alone], values[3])
+    together = gain.mean > 0 and gain.p_value < ALPHA
+    best, plain = table.iloc[3 if together else alone], table["mean"][0]
+    if not (best.p_value < ALPHA and best.difference < 0):
+        return f"Neither the penalty nor the structure clearly lowers the arv of {plain:.3g}."
+    fall = f"from {plain:.3g} to {best['mean']:.3g} (p = {p_text(best.p_value)})"
+    if together:
+        return f"The penalty and the structure do best together: they lower the arv {fall}."
+    helper, other = ("penalty", "structure") if alone == 1 else ("structure", "penalty")
+    return f"The {helper} alone lowers the arv {fall}. Adding the {other} brings no clear gain."
+
+
+def _on_overtraining(result: Repeats, table: pd.DataFrame, test: np.ndarray) -> str:
     median, penalised = test[0, 1], table.iloc[1]
     lowest = int(np.argmin(np.nan_to_num(median, nan=np.inf)))
     text = "Without a penalty the network does not overtrain in this many epochs."
@@ -132,7 +143,7 @@ def _on_potts(result: Repeats, table: pd.DataFrame, test: np.ndarray) -> str:
     return f"{text} λ = {penalised.penalty:g}{origin} {effect} (p = {p_text(penalised.p_value)})."
 
 
-def _on_sweep(result: Repeats, table: pd.DataFrame) -> str:
+def _on_sweep(table: pd.DataFrame) -> str:
     chosen, best = (table.iloc[table[column].argmin()] for column in ("validation", "mean"))
     text = f"Cross-validation on training rows chooses λ = {chosen.penalty:g}, with a held-out arv of "
     if chosen.penalty == best.penalty:

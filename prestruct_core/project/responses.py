@@ -76,6 +76,7 @@ def usual_sum(project: Project, output: str) -> tuple[str, ...]:
         alone = alone[alone.inputs.map(len) == 1]
         used = alone[[any(names[0] in block for block in blocks) for names in alone.inputs]]
         if len(ranked := used if len(used) else alone):
+            ranked = ranked[ranked.df >= ranked.df.median()]  # an input with two values gives no curve
             return ranked.inputs[(ranked.bits - ranked.chance_bits).idxmax()]
     return project.inputs[:1]
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 from prestruct_core.errors import UserError
 
@@ -62,18 +63,33 @@ class Structure:
         inputs = tuple(inputs)
         return cls.from_blocks(inputs, {output: [inputs] for output in outputs})
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without what is cached: a text has another hash in another process."""
+        return type(self), (self.inputs, self.outputs, self.relations)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.inputs, self.outputs, self.relations))
+
     @property
     def blocks(self) -> dict[str, list[tuple[str, ...]]]:
         return {out: [r.inputs for r in self.relations if out in r.outputs] for out in self.outputs}
 
-    @property
+    @cached_property
     def links(self) -> frozenset[Link]:
         return frozenset((name, out) for r in self.relations for name in r.inputs for out in r.outputs)
 
-    @property
+    @cached_property
     def used_inputs(self) -> tuple[str, ...]:
         used = {name for relation in self.relations for name in relation.inputs}
         return tuple(name for name in self.inputs if name in used)
+
+    @property
+    def is_dense(self) -> bool:
+        return self.relations == (Relation(self.inputs, self.outputs),)
 
     def with_blocks(self, output: str, blocks: Iterable[Iterable[str]]) -> Self:
         return self.from_blocks(self.inputs, {**self.blocks, output: blocks})

@@ -40,13 +40,13 @@ PARTS = {
     "total": ("Total", "", "The expected squared error of one network."),
 }
 UNIT = "% of the output's variance"
-LONGEST_TICK = 28  # characters
+LONGEST_NAME = 44  # characters
 MOST_VISITED = 8
 
 
 class BiasVarianceView(ExperimentView):
-    def __init__(self, session: Session, name: str) -> None:
-        super().__init__(session, name, SEARCH | {"sizes", "network"})
+    def __init__(self, session: Session) -> None:
+        super().__init__(session, "bias_variance", SEARCH | {"sizes", "network"})
         self._result: Decomposition | None = None
         self._visited: list[Structure] = []  # chosen since the inputs and outputs were last changed
         self.runs = Choice("bias_variance_runs", "Runs", numbers(3, 5, 10, 20, 50, 100), "Of each structure.")
@@ -58,6 +58,7 @@ class BiasVarianceView(ExperimentView):
         self.bars.set_labels(f"Squared error, {UNIT}", "")
         self.bars.plotItem.getAxis("left").setGrid(False)
         self.table = ShortTable("bias_variance_table", "Bias and variance of each structure, as numbers")
+        self.table.horizontalHeader().setStretchLastSection(True)
         form = QFormLayout()
         form.addRow(Label("Runs", "muted"), self.runs)
         hint = Label(
@@ -119,7 +120,10 @@ class BiasVarianceView(ExperimentView):
         offered = list(dict.fromkeys([chosen, dense, *suggested, *own, *others]))
         if add_usual:
             ticked = [chosen, dense, *([s for s in ticked if s in own] or others[:1])]
-        self.structures.set_options(self._names(offered), ticked, {s: formula(s) for s in offered})
+        names, metrics = self._names(offered), self.fontMetrics()
+        self.structures.set_options(names, ticked, {s: formula(s) for s in offered})
+        widest = max(metrics.horizontalAdvance(name[:LONGEST_NAME]) for name in names.values())
+        self.structures.setMinimumWidth(widest + 3 * metrics.height())
 
     def _draw_parts(self) -> None:
         result = self._result
@@ -142,7 +146,7 @@ class BiasVarianceView(ExperimentView):
             self.bars.add_styled(text, partial(_write, text))
         ticks = [
             self.fontMetrics().elidedText(
-                name, Qt.TextElideMode.ElideMiddle, LONGEST_TICK * self.fontMetrics().averageCharWidth()
+                name, Qt.TextElideMode.ElideMiddle, LONGEST_NAME * self.fontMetrics().averageCharWidth()
             )
             for name in names
         ]
@@ -161,9 +165,11 @@ class BiasVarianceView(ExperimentView):
 
 
 def _percent(share: float) -> str:
-    if 0 < share < 5e-4:
-        return f"{share:.0e}%"
-    return f"{share:.{1 if share >= 10 else 2 if share >= 0.1 or share == 0 else 4}f}%"
+    """
+    >>> [_percent(share) for share in (18.62, 0.29, 0.01804, 6e-6, 0)]
+    ['18.6%', '0.29%', '0.018%', '< 0.0001%', '0%']
+    """
+    return "< 0.0001%" if 0 < share < 1e-4 else f"{share:.2g}%" if share < 1 else f"{share:.1f}%"
 
 
 def _write(text: pg.TextItem) -> None:

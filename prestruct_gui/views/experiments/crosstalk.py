@@ -51,6 +51,7 @@ class CrosstalkView(SessionView):
         self.caption = ElidedLabel(kind="muted")
         for role, table in self.tables.items():
             table.setAlternatingRowColors(False)
+            table.verticalHeader().setMinimumSectionSize(0)
             table.setItemDelegate(self._shadings[role])
         for table, other in zip(self.tables.values(), reversed(self.tables.values()), strict=True):
             table.verticalScrollBar().valueChanged.connect(other.verticalScrollBar().setValue)
@@ -76,27 +77,21 @@ class CrosstalkView(SessionView):
         linked = np.array([[(name, output) in links for output in first] for name in first.index])
         top = max(matrix.to_numpy().max() for matrix in matrices) or 1
         for role, matrix in zip(ROLES, matrices, strict=True):
-            self._shadings[role].shares, self._shadings[role].linked = (
-                np.sqrt(matrix.to_numpy() / top),
-                linked,
-            )
+            shading = self._shadings[role]
+            shading.shares, shading.linked = np.sqrt(matrix.to_numpy() / top), linked
             frame = matrix.rename_axis("Input" if "Input" not in matrix else "").reset_index()
             self.tables[role].show_frame(
                 frame, dict.fromkeys(matrix, _slope_text), dict.fromkeys(matrix, MEANING)
             )
+            self.tables[role].verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
         stray = matrices[ROLES.index("dense")].to_numpy()[~linked]
-        text = "Slopes, in standard deviations. "
-        text += (
-            f"Red is crosstalk, up to {_slope_text(stray.max())}."
-            if len(stray)
-            else "The structure has every link."
-        )
-        left_out = (
-            f" These are {len(first):,} of {len(project.inputs):,} inputs."
-            if len(first) < len(project.inputs)
-            else ""
-        )
-        self.caption.setText(text + left_out)
+        text = "Slopes, in standard deviations. The structure cuts no link, so there is no crosstalk."
+        if len(stray):
+            largest = _slope_text(stray.max())
+            text = f"Red is crosstalk: a slope on an input that the structure cuts. The largest is {largest}."
+        if len(first) < len(project.inputs):
+            text += f" These are {len(first):,} of {len(project.inputs):,} inputs."
+        self.caption.setText(text)
         self._state.show_content()
 
 

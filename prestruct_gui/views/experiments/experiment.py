@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
+from prestruct_core.experiments.setup import NEED_STRUCTURE, NOTHING_PRUNED
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Progress, Steps, relay
 from prestruct_gui import theme
@@ -131,6 +132,8 @@ class ExperimentView(SessionView):
             self._reader.cancel()
             self._shown = None
             next_step = "Press Run to start." if ready else "It can run once a structure has been found."
+            if project and self.name in NEED_STRUCTURE and project.structure and project.structure.is_dense:
+                next_step = NOTHING_PRUNED
             self._state.show_empty(wording.question, f"{wording.method}\n\n{next_step}")
         elif kept is not self._shown:
             self._shown = kept

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from prestruct_core.experiments.setup import PAPER
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import button, column, named
 from prestruct_gui.views.common.page import SessionView
@@ -20,8 +21,9 @@ class ExperimentsPage(SessionView):
         self.tabs = named(QTabWidget(), "experiments", "Experiments")
         self.views: dict[str, Deferred] = {}
         for name, wording in EXPERIMENTS.items():
-            build = partial(BiasVarianceView if name == "bias_variance" else RepeatsView, session, name)
-            self.views[name] = named(Deferred(build), f"experiment_{name}", wording.title)
+            self.views[name] = named(
+                Deferred(partial(self._build, name)), f"experiment_{name}", wording.title
+            )
             self.tabs.addTab(self.views[name], wording.title)
         tip = "Rerun both papers on their own data, and see which of their claims hold."
         self.tabs.setCornerWidget(
@@ -40,6 +42,11 @@ class ExperimentsPage(SessionView):
             self._state.show_empty(
                 "Nothing to experiment on yet", "Mark one or more columns as outputs on the Data page."
             )
+
+    def _build(self, name: str) -> QWidget:
+        return (
+            RepeatsView(self.session, PAPER[name].kind) if name in PAPER else BiasVarianceView(self.session)
+        )
 
     def _reproduce(self) -> None:
         ReproduceDialog(self.session, self).open()

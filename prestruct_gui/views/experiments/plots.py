@@ -63,11 +63,13 @@ class BandPlot(RunsPlot):
             if dashed is not None:
                 self._dashed[i].setData(x, self._heights(dashed[i, 1]))
         shown = np.minimum(bands[np.isfinite(bands)], self._top)
+        if dashed is not None and len(shown):  # a training error may fall without end
+            shown = np.append(shown, np.fmax(np.fmin.reduce(dashed[:, 1], axis=None), shown.min() / 2))
         if level is not None:
             self._dashed[-1].setData(x[[0, -1]], self._heights(np.full(2, level)))
             shown = np.append(shown, level)
         shown = self._heights(shown if len(shown) else np.ones(1))
-        self.frame("bottom", x[0], x[-1], log=True)
+        self.frame("bottom", x[0], x[-1] + 0.05 * (x[-1] - x[0]), log=True)  # room for the last number
         self.frame("left", shown.min() if self._log else 0, shown.max(), self._log)
 
     def _heights(self, values: np.ndarray) -> np.ndarray:
@@ -107,9 +109,7 @@ class SpreadPlot(RunsPlot):
             self.clear_items()
             self.dots = [self.add_points(colour=colour, size=6) for colour in colours]
             self._means = self.add_curve("text")
-            self._validation = self.add_curve(
-                "muted", dashed=True, name="Cross-validation" if validation else ""
-            )
+            self._validation = self.add_curve("muted", dashed=True)
             self.plotItem.getAxis(self._across).setTicks([list(zip(places.tolist(), names, strict=True))])
             self.frame(self._across, places.min() - 0.4, places.max() + 0.4)
         for dots, place, runs in zip(self.dots, places, values, strict=True):

@@ -32,7 +32,8 @@ COLOURS = {
     "sweep": ("dense", "series2", "series1", "series4", "series0", "series6", "series7"),
     "four_ways": ("dense", "series0", "prestructured", "series2"),
 }
-KEY = "Line: the median run. Band: the middle 80% of the runs.{} Dot: one run. Bar: their mean."
+KEY = "Line: the median run\nBand: the middle 80%\nDashed: {}\nDot: one run\nBar: the runs' mean"
+DASHED = {"time": "the threshold", "sweep": "cross-validation"}
 HIGHEST_ARV = 1.5  # that a plot of curves makes room for
 
 
@@ -42,7 +43,7 @@ class RepeatsView(ExperimentView):
         self.form = SetupForm(kind)
         potts = self.form.setup.potts
         top = HIGHEST_ARV if potts else 1
-        self.curves = BandPlot(f"{kind}_curves", "Errors during training", log=not potts, top=top)
+        self.curves = BandPlot(f"{kind}_curves", "Errors during training", log=True, top=top)
         self.spread = SpreadPlot(f"{kind}_spread", "Each run's result", upright=kind == "sweep")
         self.table = ShortTable(f"{kind}_table", "Differences between the networks")
         self.information: BandPlot | None = None
@@ -51,8 +52,8 @@ class RepeatsView(ExperimentView):
             self.information = BandPlot(f"{kind}_information", "Mutual information during training")
             self.information.set_labels("Epoch", "Hidden layer, bits")
             panes.insert(1, (Card("Mutual information", self.information), 7))
-        dashes = {"time": " Dashed: the threshold.", "sweep": ""}.get(kind, " Dashed: training error.")
-        key = Label(f"{KEY.format(dashes)}\n\n{ARV if potts else RMS}", "muted", wrap=True)
+        dashed = DASHED.get(kind, "training error")
+        key = Label(f"{KEY.format(dashed)}\n\n{ARV if potts else RMS}", "muted", wrap=True)
         key.setProperty("advanced", True)
         key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         key.setAlignment(Qt.AlignmentFlag.AlignBottom)
@@ -106,7 +107,7 @@ class RepeatsView(ExperimentView):
         from prestruct_core.experiments.summary import p_text
 
         table, setup = digest.table, digest.result.setup
-        size = ",.0f" if setup.kind == "time" else ".3f" if setup.potts else ".4f"
+        size = ",.0f" if setup.kind == "time" else ".4f"
         table = table.assign(interval=table.high - table.difference)
         table = table.drop(columns=["penalty"] if setup.kind == "sweep" else [])
         own = {"mean": size, "sd": size, "difference": f"+{size}", "p_value": p_text}

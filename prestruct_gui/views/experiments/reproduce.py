@@ -59,7 +59,7 @@ class ReproduceDialog(QDialog):
             )
         )
         line, room = self.fontMetrics().height(), self.screen().availableSize()
-        self.resize(min(62 * line, room.width() - 40), min(18 * (line + 9) + 8 * line, room.height() - 60))
+        self.resize(min(70 * line, room.width() - 40), min(18 * (line + 9) + 9 * line, room.height() - 60))
         self.runner.advanced.connect(self._advance)
         self.runner.state_changed.connect(self._show_progress)
         self.runner.failed.connect(self.messages.show_error)
@@ -92,5 +92,7 @@ class ReproduceDialog(QDialog):
 
 def _run(seed: int) -> Steps[Reproduction]:
     from prestruct_core.experiments.reproduce import reproduce
+    from prestruct_core.project.first_run import wait_for_compiler
 
+    yield from wait_for_compiler()
     return (yield from reproduce(seed))

@@ -101,20 +101,19 @@ class ResponseView(SessionView):
             plot.clear_items()
             plot.add_points(response.x, predicted, role, size=4)
             plot.add_line(*response.line, "text", width=1)
-            plot.set_labels(
-                " + ".join(self._shown),
-                f"{role.capitalize()} {'prediction' if label is None else 'probability'}",
-            )
+            plot.set_labels(" + ".join(self._shown), role.capitalize())
             plot.plotItem.getAxis("bottom").setTicks(
                 [list(enumerate(response.labels))] if response.labels else None
             )
             if len(values):
                 plot.plotItem.setYRange(values.min(), values.max(), padding=0.04)
-        text = f"Line: {'ideal' if response.ideal else 'mean of actual'}."
-        if response.scatter:
-            text += f" Scatter: {' and '.join(cell_text(float(f'{rms:.2g}')) for rms in response.scatter)}."
-        self.caption.setText(text)
-        self.caption.setToolTip(tooltip(f"{text} That is each network's RMS distance from the line."))
+        line = "the ideal curve" if response.ideal else "the actual values' mean"
+        distances = " and ".join(cell_text(float(f"{rms:.2g}")) for rms in response.scatter)
+        self.caption.setText(f"RMS distance from {line}: {distances}" if distances else "")
+        dots = "prediction" if label is None else "probability"
+        self.caption.setToolTip(
+            tooltip(f"{self.caption.text()}\nA dot is the network's {dots} for one row. The line is {line}.")
+        )
         self._state.show_content()
 
 

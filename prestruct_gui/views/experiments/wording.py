@@ -62,7 +62,7 @@ COLUMNS = {
         ".3f",
         "The mutual information between the inputs and the hidden layer after training: the median run's.",
     ),
-    "validation": ("CV arv", ".3f", f"On folds of the training rows, by cross-validation. {ARV}"),
+    "validation": ("CV arv", ".4f", f"On folds of the training rows, by cross-validation. {ARV}"),
     "mean": ("Mean", "", "Over all runs."),
     "sd": ("SD", "", "The standard deviation among the runs."),
     "missed": ("Missed", "", "Runs that never reached the threshold. Each counts with the full length."),
