@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
     parser.add_argument("--dense", action="store_true", help="predict with the fully connected network")
+    parser.add_argument("--sampled", action="store_true", help="draw a Potts network's units for each row")
 
 
 def run(arguments: Namespace) -> None:
@@ -31,6 +32,7 @@ def run(arguments: Namespace) -> None:
     project = load_project(arguments.project)
     arguments.labels = [*arguments.labels, *label_columns(project)]
     network: NetworkName = "dense" if arguments.dense else "prestructured"
-    predictions = common.run_steps(predict_rows(project, common.read(arguments).table, network))
+    table = common.read(arguments).table
+    predictions = common.run_steps(predict_rows(project, table, network, sampled=arguments.sampled))
     common.run_steps(write_csv(predictions.table, arguments.out))
     print(*predictions.summary, sep="\n")

@@ -6,6 +6,8 @@ from typing import Literal
 
 Kind = Literal["continuous", "nominal", "time"]
 Role = Literal["input", "output", "weight", "ignored"]
+KIND_NAMES = {"continuous": "Number", "nominal": "Labels", "time": "Time"}
+ROLE_NAMES = {"input": "Input", "output": "Output", "weight": "Row weight", "ignored": "Set aside"}
 
 
 @dataclass(frozen=True)

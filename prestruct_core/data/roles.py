@@ -64,6 +64,19 @@ def with_role(column: Column, table: pd.DataFrame, role: Role) -> Column:
     return replace(column, role=role, reason="")
 
 
+def with_inputs(columns: Iterable[Column], table: pd.DataFrame, inputs: Iterable[str]) -> tuple[Column, ...]:
+    """The columns with exactly these as the inputs. Outputs and weights stay."""
+    columns, wanted = tuple(columns), set(inputs)
+    check_names(table, wanted)
+    fixed = {column.name for column in columns if column.role in ("output", "weight")}
+    if taken := wanted & fixed:
+        raise UserError(f"“{min(taken)}” is an output or the rows' weights, so it cannot be an input.")
+    return tuple(
+        c if c.name in fixed else with_role(c, table, "input" if c.name in wanted else "ignored")
+        for c in columns
+    )
+
+
 def stored_kind(cells: pd.Series) -> Kind:
     if holds_times(cells):
         return "time"

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from prestruct_core.data.columns import Column
+from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Column
 from prestruct_core.data.values import as_labels, as_numbers
 from prestruct_core.discovery.describe import formula, sentence
 from prestruct_core.export.report_figures import curves, diagram, units_text
 from prestruct_core.export.templates import render
+from prestruct_core.project.overview import judged_transmissions
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Progress, Steps
 
@@ -31,7 +32,7 @@ def report_html(project: Project) -> Steps[str]:
     for column in ranked[:MOST_ROWS]:
         yield Progress("Writing report.html")
         summaries.append((column, *_summary(column, project.table[column.name])))
-    found = analysis.transmissions
+    found = judged_transmissions(project)
     found = found.assign(order=found["inputs"].map(len), beyond_chance=found["bits"] - found["chance_bits"])
     strongest = (
         found.sort_values("beyond_chance", ascending=False).groupby(["output", "order"]).head(MOST_SETS)
@@ -55,6 +56,8 @@ def report_html(project: Project) -> Steps[str]:
         curves=curves(comparison),
         scores={out: [s for s in comparison.scores if s.output == out] for out in project.outputs},
         settings=asdict(project.settings) | asdict(project.network),
+        kinds=KIND_NAMES,
+        roles=ROLE_NAMES,
         most_rows=MOST_ROWS,
         number=_number,
     )
@@ -63,7 +66,7 @@ def report_html(project: Project) -> Steps[str]:
 def _number(value: float | None, digits: int = 4) -> str:
     if value is None or not np.isfinite(value):
         return "–"
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    return f"{value:,.0f}" if 10 ** (digits - 1) <= abs(value) < 1e15 else f"{value:,.{digits}g}"
 
 
 def _summary(column: Column, cells: pd.Series) -> tuple[int, str]:

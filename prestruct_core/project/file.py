@@ -44,6 +44,7 @@ def save_project(project: Project, path: str | Path) -> None:
 
         index = msgspec.json.encode({"format": FORMAT, "project": pack(project, store)})
         archive.writestr(zipfile.ZipInfo(INDEX), index, zipfile.ZIP_DEFLATED, compresslevel=1)
+    pa.default_memory_pool().release_unused()
 
 
 def load_project(path: str | Path) -> Project:
@@ -62,6 +63,7 @@ def load_project(path: str | Path) -> Project:
         raise UserError(
             f"{path.name} is damaged, or is not a Prestruct project ({str(error)[:200]}). Open another copy."
         ) from error
+    pa.default_memory_pool().release_unused()
     return project
 
 

@@ -82,7 +82,7 @@ def gap_numbers(codes: tuple[str, ...]) -> list[float]:
 
 
 def predict_rows(
-    project: Project, table: pd.DataFrame, network: NetworkName = "prestructured"
+    project: Project, table: pd.DataFrame, network: NetworkName = "prestructured", *, sampled: bool = False
 ) -> Steps[Predictions]:
     """Columns are matched by name, and only the inputs that the network uses are needed."""
     model = trained_model(project, network)
@@ -107,7 +107,7 @@ def predict_rows(
     for start in range(0, len(table), step):
         yield Progress("Predicting", start / len(table))
         rows = matched.iloc[start : start + step]
-        parts.append(model.predict(rows))
+        parts.append(model.sample(rows, project.settings.seed + start) if sampled else model.predict(rows))
         flags.append(_outside(model.encoding, rows[list(used)]))
     predicted = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
     flag = pd.Series(np.concatenate(flags), dtype="str")

@@ -26,7 +26,8 @@ class Overview:
         return self.positions.get((names, output), self.positions.get((names[::-1], output)))
 
 
-def overview(project: Project) -> Overview:
+def judged_transmissions(project: Project) -> pd.DataFrame:
+    """With the `limit` on each p-value, which allows for the number of sets, and `significant`."""
     assert project.analysis
     table, inputs, outputs = project.analysis.transmissions, project.inputs, project.outputs
     order = table["inputs"].map(len)
@@ -35,9 +36,12 @@ def overview(project: Project) -> Overview:
         for size in order.unique()
     }
     limit = order.map(limits)
-    table = table.assign(
-        label=table["inputs"].map(", ".join), limit=limit, significant=table["p_value"] <= limit
-    )
+    return table.assign(limit=limit, significant=table["p_value"] <= limit)
+
+
+def overview(project: Project) -> Overview:
+    table, inputs, outputs = judged_transmissions(project), project.inputs, project.outputs
+    table["label"], order = table["inputs"].map(", ".join), table["inputs"].map(len)
     small = table[order <= 2]
     keys = zip(small["inputs"].tolist(), small["output"].tolist(), strict=True)
     positions = dict(zip(keys, np.flatnonzero(order <= 2).tolist(), strict=True))

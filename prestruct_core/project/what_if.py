@@ -34,15 +34,18 @@ def what_if(project: Project, model: Model, values: Mapping[str, float | str]) -
         value = predicted[target.column][0]
         if target.labels:
             ranked = np.argsort(-value)[:MOST_LABELS]
-            detail = "   ".join(f"{target.labels[i]}: {value[i]:.0%}" for i in ranked)
-            answers[target.column] = Answer(target.labels[ranked[0]][:LONGEST_LABEL], detail)
+            detail = "   ".join(f"{value[i]:.0%} {_short(target.labels[i])}" for i in ranked)
+            answers[target.column] = Answer(_short(target.labels[ranked[0]]), detail)
         elif target.column in times:
             answers[target.column] = Answer(time_text(value))
         else:
-            decimals = 2 - math.floor(
-                math.log10(target.scale or abs(target.mean) or 1)
-            )  # the digits that the output's spread bears
+            # The digits that the output's spread bears.
+            decimals = 2 - math.floor(math.log10(target.scale or abs(target.mean) or 1))
             answers[target.column] = Answer(
                 f"{value:z,.{max(decimals, 0)}f}" if abs(decimals) < 9 else f"{value:.4g}"
             )
     return answers
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…"

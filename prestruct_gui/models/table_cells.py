@@ -18,8 +18,6 @@ FOREGROUND, BACKGROUND = _Role.ForegroundRole.value, _Role.BackgroundRole.value
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 HORIZONTAL = Qt.Orientation.Horizontal
-KIND_NAMES = {"continuous": "Number", "nominal": "Labels", "time": "Time"}
-ROLE_NAMES = {"input": "Input", "output": "Output", "weight": "Row weight", "ignored": "Set aside"}
 MAX_CHARACTERS = 200
 _ROLES = frozenset({DISPLAY, ALIGNMENT, FOREGROUND, BACKGROUND})
 

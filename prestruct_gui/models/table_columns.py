@@ -6,19 +6,11 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
-from prestruct_core.data.columns import Column, Kind, Role
+from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Column, Kind, Role
 from prestruct_core.data.roles import possible_kinds, with_role
 from prestruct_gui import theme
 from prestruct_gui.models.session import Session
-from prestruct_gui.models.table_cells import (
-    DISPLAY,
-    FOREGROUND,
-    HORIZONTAL,
-    KIND_NAMES,
-    ROLE_NAMES,
-    ROOT,
-    Index,
-)
+from prestruct_gui.models.table_cells import DISPLAY, FOREGROUND, HORIZONTAL, ROOT, Index
 
 INPUT, OUTPUT, NAME, KIND = range(4)
 TICKS: dict[int, Role] = {INPUT: "input", OUTPUT: "output"}

@@ -33,6 +33,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.session = session
         self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(620)
         self.runner = Runner(self)
         self.folder = named(QLineEdit(str(self._default_folder())), "export_folder", "Folder")

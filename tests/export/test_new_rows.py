@@ -93,6 +93,20 @@ def test_fit_and_predict_on_the_command_line(tmp_path, monkeypatch, capsys):
     assert (tmp_path / "new.csv").read_text() == "a\n0.5\n"
 
 
+def test_fit_takes_the_inputs_and_the_split_and_a_potts_network_can_be_sampled(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    a = np.random.default_rng(0).random(200)
+    pd.DataFrame({"a": a, "leak": a, "day": range(200), "y": a}).to_csv("table.csv", index=False)
+    choices = ["--inputs", "a", "--split-by", "day", "--held-out", "0.1", "--activation", "potts"]
+    assert main(["fit", "table.csv", "--outputs", "y", "--out", "out", *choices]) == 0
+    project = load_project("out/project.prestruct")
+    assert project.inputs == ("a",) and list(project.analysis.test_rows) == list(range(180, 200))
+    pd.DataFrame({"a": [0.5] * 2_000}).to_csv("new.csv", index=False)
+    assert main(["predict", "out/project.prestruct", "new.csv", "--out", "drawn.csv", "--sampled"]) == 0
+    drawn = pd.read_csv("drawn.csv")["y"]
+    assert drawn.nunique() > 1 and drawn.mean() == pytest.approx(0.5, abs=4 * drawn.sem() + 0.01)
+
+
 @pytest.mark.parametrize(
     ("cell", "expected"), [("None", 0), ("007", 10), ("7", 10), ("MALE", 20), ("true", 30)]
 )

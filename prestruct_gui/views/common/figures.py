@@ -1,9 +1,10 @@
 """Any plot or diagram as a PNG, an SVG or a PDF."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QImage,
     QPageSize,
@@ -19,56 +20,99 @@ from PySide6.QtGui import (
     QTransform,
 )
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QGraphicsView, QTableView, QWidget
 
 from prestruct_core.atomic import atomic_path
 
 FORMATS = ("png", "svg", "pdf")
 SHARPNESS = 3  # image pixels for each pixel on the screen
+MARGIN = 8
+LARGEST = QSize(2_400, 2_400)
 
 
 def figure_image(view: QWidget) -> QImage:
-    image = QImage(_area(view).size() * SHARPNESS, QImage.Format.Format_RGB32)
-    _draw(view, image, SHARPNESS)
+    with _whole(view) as page:
+        image = QImage(page * SHARPNESS, QImage.Format.Format_RGB32)
+        _draw(view, image, page, SHARPNESS)
     return image
 
 
 def save_figure(view: QWidget, path: Path, kind: str) -> None:
     """Qt draws into memory, since its writers do not report a full disk."""
-    area, buffer = _area(view), QBuffer(view)
+    buffer = QBuffer(view)
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    match kind:
-        case "svg":
-            svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
-            svg.setOutputDevice(buffer)
-            svg.setResolution(view.logicalDpiY())
-            svg.setSize(area.size())
-            svg.setViewBox(area)
-            svg.setTitle(path.stem)
-            _draw(view, svg)
-        case "pdf":
-            pdf = QPdfWriter(buffer)
-            pdf.setResolution(view.logicalDpiY())
-            inches = QSizeF(area.size()) / view.logicalDpiY()
-            pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
-            pdf.setPageMargins(QMarginsF())
-            _draw(view, pdf)
-        case _:
-            figure_image(view).save(buffer, "PNG")  # type: ignore[call-overload]
+    if kind == "png":
+        figure_image(view).save(buffer, "PNG")  # type: ignore[call-overload]
+    else:
+        with _whole(view) as page:
+            _draw(view, (_svg if kind == "svg" else _pdf)(buffer, page, view.logicalDpiY(), path.stem), page)
     buffer.deleteLater()
     with atomic_path(path) as temporary:
         temporary.write_bytes(buffer.data().data())
+
+
+def _svg(buffer: QBuffer, page: QSize, resolution: int, title: str) -> QPaintDevice:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
+    svg.setOutputDevice(buffer)
+    svg.setResolution(resolution)
+    svg.setSize(page)
+    svg.setViewBox(QRect(QPoint(), page))
+    svg.setTitle(title)
+    return svg
+
+
+def _pdf(buffer: QBuffer, page: QSize, resolution: int, title: str) -> QPaintDevice:
+    pdf = QPdfWriter(buffer)
+    pdf.setResolution(resolution)
+    inches = QSizeF(page) / resolution
+    pdf.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch))
+    pdf.setPageMargins(QMarginsF())
+    pdf.setTitle(title)
+    return pdf
+
+
+@contextmanager
+def _whole(view: QWidget) -> Iterator[QSize]:
+    """Enlarges the view to what it would have to scroll to, and gives the size of its page.
+
+    A view that scrolls without scroll bars says how large it is with a method `whole_size`.
+    """
+    with ExitStack() as restore:
+        shown = wanted = view.size()
+        if isinstance(view, QAbstractItemView):
+            wanted = _unscrolled(view, restore)
+        elif hasattr(view, "whole_size"):
+            wanted = view.whole_size()
+        view.resize(wanted.boundedTo(LARGEST).expandedTo(shown))
+        restore.callback(view.resize, shown)
+        yield _area(view).size() + QSize(MARGIN, MARGIN) * 2
+
+
+def _unscrolled(view: QAbstractItemView, restore: ExitStack) -> QSize:
+    restore.callback(view.horizontalScrollBar().setValue, view.horizontalScrollBar().value())
+    restore.callback(view.verticalScrollBar().setValue, view.verticalScrollBar().value())
+    restore.callback(view.doItemsLayout)
+    restore.callback(view.setHorizontalScrollBarPolicy, view.horizontalScrollBarPolicy())
+    restore.callback(view.setVerticalScrollBarPolicy, view.verticalScrollBarPolicy())
+    view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    view.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    view.horizontalScrollBar().setValue(0)
+    view.verticalScrollBar().setValue(0)
+    model = view.model()
+    columns = model.columnCount() if isinstance(view, QTableView) else 1
+    last = view.visualRect(model.index(model.rowCount() - 1, columns - 1))
+    return view.size() - view.viewport().size() + QSize(last.right() + 1, last.bottom() + 1)
 
 
 def _area(view: QWidget) -> QRect:
     return view.viewport().rect() if isinstance(view, QGraphicsView) else view.rect()
 
 
-def _draw(view: QWidget, device: QPaintDevice, scale: int = 1) -> None:
+def _draw(view: QWidget, device: QPaintDevice, page: QSize, scale: int = 1) -> None:
     area = _area(view)
     with QPainter(device) as target:
         target.setRenderHint(QPainter.RenderHint.Antialiasing)
-        target.fillRect(QRect(QPoint(), area.size() * scale), view.palette().base())
+        target.fillRect(QRect(QPoint(), page * scale), view.palette().base())
         screen = _Screen(view, _Flattener(target, area, scale))
         with QPainter(screen) as painter:
             if not isinstance(view, QGraphicsView):
@@ -95,8 +139,8 @@ class _Flattener(QPaintEngine):
     def __init__(self, target: QPainter, area: QRect, scale: int) -> None:
         super().__init__(QPaintEngine.PaintEngineFeature.AllFeatures)
         self._target, self._area = target, area
-        self._transform, self._clip = QTransform(), QRectF(area)
-        self._scale = QTransform.fromScale(scale, scale)
+        self._transform, self._clip = QTransform(), QRectF()
+        self._scale = QTransform.fromScale(scale, scale).translate(MARGIN, MARGIN)
 
     def begin(self, device: QPaintDevice) -> bool:
         return True

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import pandas as pd
 from PySide6.QtCore import QEvent, QRect, Qt, Signal
 from PySide6.QtGui import QAction, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
@@ -15,11 +16,12 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from prestruct_core.data.columns import Role
+from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Role
 from prestruct_gui import theme
 from prestruct_gui.models.table_cells import LEFT, Index
 from prestruct_gui.models.table_columns import CHECK, INPUT, KIND, NAME, OUTPUT, TICKS, ColumnsModel
 from prestruct_gui.views.common.controls import named
+from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
 
 _TIPS = {
@@ -69,12 +71,12 @@ class ColumnList(QTableView):
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         for field in TICKS:
             self.setItemDelegateForColumn(field, _Tick(self))
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self._offer("Use as output", "", partial(self._set_role, "output"))
         self._offer("Use as input", "", partial(self._set_role, "input"))
         self._offer("Set aside", "Del", partial(self._set_role, "ignored"))
         self._offer("Treat as numbers", "", lambda: columns.set_kind(self.selected, "continuous"))
         self._offer("Treat as labels", "", lambda: columns.set_kind(self.selected, "nominal"))
+        offer_saving(self, frame=self._described)
         theme.on_change(self._fit_cells)
         self._fit_cells()
 
@@ -139,6 +141,11 @@ class ColumnList(QTableView):
         action.triggered.connect(lambda: act())
         self.addAction(action)
 
+    def _described(self) -> pd.DataFrame:
+        shown = map(self.columns.column_at, range(self.columns.rowCount()))
+        rows = [(c.name, ROLE_NAMES[c.role], KIND_NAMES[c.kind], c.reason) for c in shown]
+        return pd.DataFrame(rows, columns=["Column", "Role", "Kind", "Reason"])
+
     def _set_role(self, role: Role) -> None:
         self.columns.set_role(self.selected, role)
 
@@ -146,5 +153,8 @@ class ColumnList(QTableView):
         metrics = self.fontMetrics()
         self.verticalHeader().setDefaultSectionSize(metrics.height() + 10)
         self.setMinimumWidth(metrics.horizontalAdvance("Input Output a column's name Row weight") + 60)
+        header = self.horizontalHeader()
         for field, widest in ((INPUT, "Input"), (OUTPUT, "Output"), (KIND, "Row weight")):
-            self.setColumnWidth(field, metrics.horizontalAdvance(widest) + 14)
+            self.setColumnWidth(
+                field, max(metrics.horizontalAdvance(widest) + 14, header.sectionSizeHint(field))
+            )

@@ -3,13 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from prestruct_core.data.columns import Column
+from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Column
 from prestruct_core.data.histogram import Histogram, column_histogram, edges_text, parse_edges
 from prestruct_core.data.roles import possible_kinds
 from prestruct_core.errors import UserError
 from prestruct_gui.jobs import call
 from prestruct_gui.models.session import Session
-from prestruct_gui.models.table_cells import KIND_NAMES, ROLE_NAMES
 from prestruct_gui.models.table_columns import ColumnsModel
 from prestruct_gui.views.common.controls import Choice, button, column, named, row
 from prestruct_gui.views.common.panels import Card

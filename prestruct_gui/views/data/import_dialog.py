@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from prestruct_core.data.columns import Column
 from prestruct_core.data.reading.read import read_pasted, read_source
-from prestruct_core.data.reading.result import Line, Reading, ReadOptions, counted
+from prestruct_core.data.reading.result import Line, Reading, ReadOptions, counted, listed
 from prestruct_core.data.roles import describe_columns
 from prestruct_core.steps import Steps
 from prestruct_gui import theme
@@ -28,6 +28,7 @@ from prestruct_gui.jobs import Runner
 from prestruct_gui.models.session import describe_error
 from prestruct_gui.views.common.controls import Choice, button, column, named, row
 from prestruct_gui.views.common.panels import Card, EmptyState
+from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import Label, set_kind
 from prestruct_gui.views.data.table_view import TableView
 
@@ -92,6 +93,7 @@ class ImportDialog(QDialog):
         self.lines.setWordWrap(False)
         self.lines.horizontalHeader().hide()
         self.lines.cellDoubleClicked.connect(self._take_names_from)
+        offer_saving(self.lines)
         self.tabs = named(QTabWidget(), "import_tabs", "Preview")
         self.tabs.addTab(self.table, "As understood")
         self.tabs.addTab(self.lines, "First lines of the file")
@@ -143,6 +145,9 @@ class ImportDialog(QDialog):
         self.gap_codes.editingFinished.connect(self._take_gap_codes)
         self.form.addRow(Label("Header row"), self.header_row)
         self.form.addRow(Label("Gap codes"), self.gap_codes)
+        self.likely_gaps = button("", "import_likely_gaps", self._take_likely_gaps, kind="link")
+        self.form.addRow("", self.likely_gaps)
+        self.form.setRowVisible(self.likely_gaps, False)
         self.notes = named(QPlainTextEdit(), "import_notes", "What was skipped or mended")
         self.notes.setReadOnly(True)
         self.notes.setTabChangesFocus(True)
@@ -157,6 +162,11 @@ class ImportDialog(QDialog):
     def _take_gap_codes(self) -> None:
         codes = self.gap_codes.text().replace(", ", ";").split(";")
         self._change(gap_codes=tuple(code for code in codes if code.strip()))
+
+    def _take_likely_gaps(self) -> None:
+        if self.reading:
+            self.gap_codes.setText("; ".join((*self.options.gap_codes, *self.reading.likely_gap_codes)))
+            self._take_gap_codes()
 
     def _take_names_from(self, position: int) -> None:
         if self.reading:
@@ -215,6 +225,8 @@ class ImportDialog(QDialog):
                 self.form.setRowVisible(choice, found is not None)
             if name in doubted:
                 choice.setFocus()
+        self.likely_gaps.setText(f"Read {listed(reading.likely_gap_codes)} as missing")
+        self.form.setRowVisible(self.likely_gaps, bool(reading.likely_gap_codes))
         line = reading.options.header_row
         found_row = f" (line {line})" if line else " (none)"
         self.header_row.setSpecialValueText("Automatic" + found_row * (self.options.header_row is None))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from prestruct_core.data.reading.result import counted
@@ -65,6 +66,7 @@ class DataPage(SessionView):
         self.setLayout(column(splitter("data_page", (self._list_card(), 3), (right, 7)), margin=10))
         self.column_list.column_chosen.connect(self.choose_column)
         self.table.column_chosen.connect(self.choose_column)
+        session.changed.connect(self._let_go)
 
     def refresh(self, changed: frozenset[str]) -> None:
         project = self.session.project
@@ -91,6 +93,12 @@ class DataPage(SessionView):
     def choose_column(self, position: int) -> None:
         if position != self.column_panel.position:
             self._show_column(position)
+
+    def _let_go(self) -> None:
+        """A hidden page is not refreshed, and would keep a closed project's table in memory."""
+        if not (self.session.project and self.session.project.table is self.table.cells.table):
+            self.rows = None
+            self.table.show_table(pd.DataFrame(), ())
 
     def _list_card(self) -> Card:
         self.prompt = named(Label(wrap=True), "outputs_prompt", "")
@@ -142,6 +150,8 @@ class DataPage(SessionView):
         notes = self.session.reading.notes if self.session.reading else ()
         self.notes.setPlainText("\n".join(notes))
         self.first_note.setText(" ".join(notes))
+        suspect = self.session.reading and self.session.reading.likely_gap_codes
+        set_kind(self.first_note, "warning" if suspect else "muted")
         self.all_notes.setText(counted(len(notes), "note"))
         self.all_notes.setVisible(bool(notes))
         self.all_notes.setChecked(False)

@@ -33,6 +33,7 @@ class SettingsPanel(Card):
         body = QWidget()
         super().__init__("Bins and split", body)
         self.session = session
+        self.setProperty("advanced", True)  # hidden in presentation mode
         self.controls: dict[str, QSpinBox | Choice] = {}
         self.form, rare = QFormLayout(), QWidget()
         more = QFormLayout(rare)

@@ -8,18 +8,10 @@ from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QRect, QS
 from PySide6.QtGui import QFont, QHelpEvent, QKeyEvent, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView, QToolTip
 
-from prestruct_core.data.columns import Column
+from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Column
 from prestruct_gui import theme
 from prestruct_gui.jobs import Runner, call
-from prestruct_gui.models.table_cells import (
-    KIND_NAMES,
-    LEFT,
-    RIGHT,
-    ROLE_NAMES,
-    CellsModel,
-    elide_mode,
-    ordered_rows,
-)
+from prestruct_gui.models.table_cells import LEFT, RIGHT, CellsModel, elide_mode, ordered_rows
 from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip

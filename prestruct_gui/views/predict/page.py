@@ -50,7 +50,7 @@ class PredictPage(SessionView):
             button(
                 "Paste",
                 "predict_paste",
-                self._paste,
+                self.paste,
                 tip="Rows copied from a spreadsheet, with their headings.",
             ),
             self.save,
@@ -74,7 +74,7 @@ class PredictPage(SessionView):
     def open_file(self, path: str | Path) -> None:
         self._read(Path(path))
 
-    def _paste(self) -> None:
+    def paste(self) -> None:
         self._read(QApplication.clipboard().text())
 
     def _read(self, source: Path | str) -> None:

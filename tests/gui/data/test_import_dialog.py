@@ -30,6 +30,13 @@ def test_an_ambiguous_file_cannot_be_imported_until_its_doubt_is_settled(preview
     assert imported.args[0].table.sum().tolist() == [3734, 6]
 
 
+def test_a_likely_gap_code_is_one_click_away(previewed):
+    dialog = previewed("a,b\n1,-999\n2,-999\n3,4\n")
+    dialog.likely_gaps.click()
+    assert previewed().reading.table["b"].isna().sum() == 2 and not dialog.likely_gaps.isVisible()
+    dialog.reject()
+
+
 def test_an_error_shows_in_place_and_an_option_mends_it(previewed, tmp_path):
     (path := tmp_path / "a.csv").write_text("a,b\n")
     dialog = previewed(path)

@@ -21,14 +21,15 @@ def test_the_dialog_exports_masks_at_once_and_asks_before_it_replaces_them(
 ):
     session.open_project(trained.edit(comparison=None))
     dialog = ExportDialog(session)
-    qtbot.addWidget(dialog)
     dialog.open()
     dialog.folder.setText(str(tmp_path))
     with qtbot.waitSignal(dialog.accepted, timeout=30_000):
         dialog.export.click()
     assert [path.name for path in tmp_path.glob("*.npz")] == ["masks.npz"]
 
+    dialog = ExportDialog(session)
     dialog.open()
+    dialog.folder.setText(str(tmp_path))
     dialog.train.click()
     settle(session)
     dialog.export.click()
@@ -41,13 +42,13 @@ def test_the_dialog_exports_masks_at_once_and_asks_before_it_replaces_them(
 def test_the_dialog_stays_open_when_the_folder_cannot_be_written(qtbot, session, trained, tmp_path):
     session.open_project(trained)
     dialog = ExportDialog(session)
-    qtbot.addWidget(dialog)
     dialog.open()
     (tmp_path / "file").write_text("")
     dialog.folder.setText(str(tmp_path / "file" / "folder"))
     dialog.export.click()
     qtbot.waitUntil(lambda: "Cannot export" in dialog.messages.label.text())
     assert dialog.isVisible() and dialog.export.isEnabled()
+    dialog.reject()
 
 
 @pytest.fixture

@@ -4,11 +4,19 @@ import numpy as np
 import pandas as pd
 import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QTableWidget,
+    QTableWidgetItem,
+)
 
+from prestruct_gui.views.common.figures import MARGIN, figure_image
 from prestruct_gui.views.common.frame_view import FrameView
 from prestruct_gui.views.common.saving import Saver, offer_saving
 
@@ -47,7 +55,9 @@ def test_every_format_shows_the_line_as_the_screen_does(plot, tmp_path):
     on_screen = red_share(plot.grab().toImage())
     for kind in ("PNG", "SVG", "PDF"):
         save_as(plot, f"Save as {kind}", tmp_path / "figure")
-    drawn = QImage(plot.size() * 3, QImage.Format.Format_RGB32)
+    page = plot.size() + QSize(MARGIN, MARGIN) * 2
+    on_screen *= plot.width() * plot.height() / (page.width() * page.height())
+    drawn = QImage(page * 3, QImage.Format.Format_RGB32)
     with QPainter(drawn) as painter:
         QSvgRenderer(str(tmp_path / "figure.svg")).render(painter)
     trigger(plot, "Copy picture")
@@ -57,7 +67,22 @@ def test_every_format_shows_the_line_as_the_screen_does(plot, tmp_path):
     width, height = re.search(
         rb"/MediaBox \[0 0 (\S+) (\S+)\]", (tmp_path / "figure.pdf").read_bytes()
     ).groups()
-    assert float(width) / float(height) == pytest.approx(1.5, abs=0.02)
+    assert float(width) / float(height) == pytest.approx(page.width() / page.height(), abs=0.02)
+
+
+def test_a_picture_holds_what_is_scrolled_out_of_sight(qtbot):
+    view = QTableWidget(40, 8)
+    qtbot.addWidget(view)
+    for corner in ((0, 0), (39, 7)):
+        view.setItem(*corner, QTableWidgetItem())
+        view.item(*corner).setBackground(QColor("red"))
+    view.resize(300, 200)
+    view.show()
+    view.verticalScrollBar().setValue(10)
+    image = figure_image(view)
+    cell = 9 * view.rowHeight(0) * view.columnWidth(0)
+    assert red_share(image) * image.width() * image.height() == pytest.approx(2 * cell, rel=0.1)
+    assert (view.size(), view.verticalScrollBar().value()) == (QSize(300, 200), 10)
 
 
 def test_a_figure_that_cannot_be_written_is_reported(plot, tmp_path):
