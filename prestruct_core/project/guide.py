@@ -40,6 +40,7 @@ class GuideStep:
     text: str
     page: PageName | None = None  # to open
     control: str = ""  # to point at
+    select: str = ""  # the entry to choose in that menu or list
     numbers: tuple[Number, ...] = ()
     action: Action | None = None
 

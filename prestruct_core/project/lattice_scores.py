@@ -3,28 +3,31 @@
 import math
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import combinations, islice, pairwise
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from prestruct_core.data.binning import Binned
-from prestruct_core.data.repeats import repeat_groups
+from prestruct_core.discovery.basis import Basis, InputSet
 from prestruct_core.project.project import Project
-from prestruct_core.steps import Progress, Steps
+from prestruct_core.project.quick_fit import explained_share
+from prestruct_core.project.stages import analysis_of, training_data
+from prestruct_core.steps import Progress, Steps, finish
 from prestruct_core.structure import lattice
-from prestruct_core.structure.cross_validated import FOLDS, cross_validated_share
 from prestruct_core.structure.editing import toggle_link
 from prestruct_core.structure.structure import Link, Structure
 
 View = Literal["general", "specific", "nearby"]
 Blocks = tuple[tuple[str, ...], ...]
 
-SCORED_ROWS = 4000
+SCORED_ROWS, FOLDS = 1500, 4
 MAX_PATH = 30  # nodes; a longer path shows its start and its last steps
-WHOLE_BLOCK = 4  # inputs; a block this small is scored by all its subsets, a larger one by its strongest
-MAX_TERMS = 24  # single inputs of an output's large blocks, and as many larger sets
+MAX_SETS = {1: 40, 2: 28, 3: 10, 4: 1}  # of each size, from one block; beyond, only the strongest
+DEGREES = {1: 7, 2: 6, 3: 5, 4: 4}  # of the polynomials in a set of each size
+MAX_FUNCTIONS = 36  # of one set
+MAX_TERMS = 100  # sets, for one output
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,15 @@ class ScoredLattice:
 class Scorer:
     """Scores structures on a sample of the training rows, and remembers each output's blocks."""
 
-    def __init__(self, project: Project, binned: Binned) -> None:
-        assert project.analysis
-        rng = np.random.default_rng(project.settings.seed)
-        sample = np.sort(rng.permutation(binned.codes.shape[1])[:SCORED_ROWS])
-        weights = None if binned.weights is None else binned.weights[sample]
-        self._binned = replace(binned, codes=binned.codes.take(sample, axis=1), weights=weights)
-        groups = repeat_groups(project.table.iloc[project.analysis.train_rows[sample]], project.columns)
-        self._folds = rng.permutation(groups.max() + 1)[groups] % FOLDS
+    def __init__(self, project: Project, _: object = None) -> None:
+        analysis, rng = analysis_of(project), np.random.default_rng(project.settings.seed)
+        sample = replace(analysis, train_rows=np.sort(rng.permutation(analysis.train_rows)[:SCORED_ROWS]))
+        self._data = data = finish(training_data(replace(project, analysis=sample)))
+        self._basis, self._folds = Basis(data), data.folds(FOLDS, rng)
+        self._places = {name: i for i, name in enumerate(data.inputs)}
+        self._functions = lru_cache(4 * MAX_TERMS)(self._build)
         self._shares: dict[tuple[str, Blocks], float] = {}
-        table = project.analysis.transmissions
+        table = analysis.transmissions
         table = table.assign(excess=table["bits"] - table["chance_bits"], order=table["inputs"].map(len))
         table = table.sort_values("excess", ascending=False)
         alone = table[table["order"] == 1]
@@ -56,39 +58,47 @@ class Scorer:
         self._strong_sets = _strong_sets(table, len(project.inputs))
 
     def known(self, structure: Structure) -> tuple[float, ...] | None:
-        """The share of each output's uncertainty that the structure removes, if it has been scored."""
+        """The share of each output's variation that the structure explains, if it has been scored."""
         keys = _keys(structure)
         return tuple(self._shares[key] for key in keys) if all(key in self._shares for key in keys) else None
 
     def score(self, structure: Structure) -> Steps[None]:
         for key in _keys(structure):
             if key not in self._shares:
-                self._shares[key] = cross_validated_share(
-                    self._binned, self._terms(*key), key[0], self._folds
-                )
+                self._shares[key] = self._share(*key)
                 yield Progress("Scoring structures")
 
-    def _terms(self, output: str, blocks: Blocks) -> list[tuple[str, ...]]:
-        terms = [part for block in blocks if len(block) <= WHOLE_BLOCK for part in _subsets(block)]
-        if large := [set(block) for block in blocks if len(block) > WHOLE_BLOCK]:
-            inside = [s for s in self._strong_sets.get(output, ()) if any(b.issuperset(s) for b in large)]
-            for order in (1, 2, 3):
-                terms += islice((names for names in inside if len(names) == order), MAX_TERMS)
-        return sorted(dict.fromkeys(terms), key=len)
+    def _share(self, output: str, blocks: Blocks) -> float:
+        terms = dict.fromkeys(
+            term for size in MAX_SETS for b in blocks for term in self._sets(output, b, size)
+        )
+        functions = [
+            self._functions(tuple(sorted(map(self._places.__getitem__, t)))) for t in islice(terms, MAX_TERMS)
+        ]
+        if not functions:
+            return 0.0
+        return explained_share(
+            np.vstack(functions), self._data.targets_of([output]), self._data.weights, self._folds
+        )
+
+    def _sets(self, output: str, block: tuple[str, ...], size: int) -> Iterator[tuple[str, ...]]:
+        if math.comb(len(block), size) <= MAX_SETS[size]:
+            return combinations(block, size)
+        members, strong = set(block), self._strong_sets.get(output, ())
+        return islice((s for s in strong if len(s) == size and members.issuperset(s)), MAX_SETS[size])
+
+    def _build(self, inputs: InputSet) -> np.ndarray:
+        return self._basis.term(inputs, DEGREES[len(inputs)], MAX_FUNCTIONS)[0]
 
 
 def _keys(structure: Structure) -> list[tuple[str, Blocks]]:
     return [(output, tuple(blocks)) for output, blocks in structure.blocks.items()]
 
 
-def _subsets(block: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
-    return (part for size in range(1, len(block) + 1) for part in combinations(block, size))
-
-
 def _strong_sets(table: pd.DataFrame, inputs: int) -> dict[str, list[tuple[str, ...]]]:
     """Not those that are just the luckiest of very many: chosen on all rows, they would fool the folds."""
     rivals = table["order"].map(lambda order: float(math.comb(inputs, order)))
-    strong = table[(table["p_value"] * rivals < 0.5) | (rivals <= MAX_TERMS)]
+    strong = table[(table["p_value"] * rivals < 0.5) | (rivals <= 2 * MAX_SETS[2])]
     return {str(output): list(rows["inputs"]) for output, rows in strong.groupby("output")}
 
 

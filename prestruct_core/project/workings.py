@@ -27,6 +27,8 @@ class Working:
 def work_out(project: Project, numbers: tuple[Number, ...]) -> Steps[list[Working]]:
     counted = any(number.quantity in _COUNTED for number in numbers)
     binned = (yield from training_bins(project)) if counted and project.analysis else None
+    of_bins = {"entropy": _entropy, "transmission": _transmission, "significance": _significance}
+    of_networks = {"weights": _weights, "error": _error, "gap": _gap}
     workings = []
     for number in numbers:
         if wait := _obstacle(project, number):
@@ -34,15 +36,9 @@ def work_out(project: Project, numbers: tuple[Number, ...]) -> Steps[list[Workin
         elif binned and number.quantity == "conditional":
             workings.append((yield from _conditional(binned, number, project.settings.seed)))
         elif binned and number.quantity in _COUNTED:
-            workings.append(
-                {"entropy": _entropy, "transmission": _transmission, "significance": _significance}[
-                    number.quantity
-                ](binned, number)
-            )
+            workings.append(of_bins[number.quantity](binned, number))
         else:
-            workings.append(
-                {"weights": _weights, "error": _error, "gap": _gap}[number.quantity](project, number)
-            )
+            workings.append(of_networks[number.quantity](project, number))
     return workings
 
 
@@ -109,6 +105,7 @@ def _significance(binned: Binned, number: Number) -> Working:
         (
             f"= 2 × {table.rows:,.0f} × 0.693 × {table.bits:.4f} = {statistic:,.1f}",
             f"df = {measured['df']:,.0f}, {_chance(measured['p_value'])}",
+            f"Sig. = 1 − p = {measured['significance']:.3f}",
         ),
     )
 
@@ -140,7 +137,7 @@ def _weights(project: Project, number: Number) -> Working:
         (
             f"All: {' + '.join(f'{len(mask)}×{mask.shape[1]}' for mask in masks)} = {whole:,}",
             f"Kept: {' + '.join(f'{mask.sum():,}' for mask in masks)} = {kept:,}",
-            f"Saved: 1 − {kept:,}/{whole:,} = {1 - kept / whole:.0%}" if whole else "No input is used.",
+            f"Pruned: 1 − {kept:,}/{whole:,} = {1 - kept / whole:.0%}" if whole else "No input is used.",
         ),
     )
 
@@ -161,10 +158,21 @@ def _error(project: Project, number: Number) -> Working:
                 *(f"{s.model.capitalize()}: {s.accuracy:.1%}" for s in scores[1:]),
             ),
         )
-    worked = f"= √({(ours.rmse or 0) ** 2 * rows:.4g} / {rows:,})"
-    lines = (f"{s.model.capitalize()}: {s.rmse:.3g}" for s in scores[1:])
+    worked = f"= √({_plain((ours.rmse or 0) ** 2 * rows, 4)} / {rows:,})"
+    lines = (f"{s.model.capitalize()}: {_plain(s.rmse)}" for s in scores[1:])
     return Working(
-        f"Prestructured RMSE of {number.output} = √(Σ error² / n)", (f"{worked} = {ours.rmse:.3g}", *lines)
+        f"Prestructured RMSE of {number.output} = √(Σ error² / n)",
+        (f"{worked} = {_plain(ours.rmse)}", *lines),
+    )
+
+
+def _plain(value: float | None, digits: int = 3) -> str:
+    """Without an exponent, which a class may not have met."""
+    value = value or 0.0
+    return (
+        f"{value:,.0f}"
+        if value >= 10**digits
+        else np.format_float_positional(value, digits, False, False, "-")
     )
 
 
@@ -179,5 +187,5 @@ def _gap(project: Project, number: Number) -> Working:
         held_out, training = round(curve[-1].test_error, 3), round(curve[-1].train_error, 3)
         lines.append(f"{name}: {held_out:.1%} − {training:.1%} = {held_out - training:.1%}")
     return Working(
-        "Gap = held-out error − training error", (*lines, "100% is the error of always guessing the mean.")
+        "Gap = held-out error − training error", (*lines, "Always guessing the mean would give 100%.")
     )

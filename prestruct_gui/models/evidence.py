@@ -168,7 +168,7 @@ def _prepare(project: Project) -> Steps[tuple[Binned, Scorer]]:
 
     yield overview(project)
     binned = yield from training_bins(project)
-    return binned, Scorer(project, binned)
+    return binned, Scorer(project)
 
 
 def _blueprint(project: Project, structure: Structure) -> Model:

@@ -17,6 +17,7 @@ from prestruct_gui.views.names import Names
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+SIGNS = ("negative", "positive")  # the colours
 
 
 def tint(name: str, share: float) -> QColor:
@@ -92,8 +93,13 @@ def colour_image(shares: np.ndarray, ramp: tuple[str, str]) -> QImage:
     image = QImage(
         levels.data, levels.shape[1], levels.shape[0], levels.shape[1], QImage.Format.Format_Indexed8
     )
-    image.setColorTable([tint(ramp[level > 0], abs(level) / 31).rgb() for level in range(-31, 32)])
+    image.setColorTable(_colour_table(theme.current(), ramp))
     return image.convertToFormat(QImage.Format.Format_RGB32)
+
+
+@cache
+def _colour_table(_: theme.Theme, ramp: tuple[str, str]) -> list[int]:
+    return [tint(ramp[level > 0], abs(level) / 31).rgb() for level in range(-31, 32)]
 
 
 class Figure(QWidget):

@@ -4,8 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import takewhile
 
 GAP = "…"
+SEPARATORS = " \t\n_,-"
 MAX_RIVALS = 50
 
 
@@ -29,7 +31,11 @@ class Names:
             if measure(_joined(words, kept | {place})) > room:
                 break
             kept.add(place)
-        return _joined(words, kept)
+        if max(kept) >= len(kept):
+            return _joined(words, kept)
+        end = len("".join(words[: len(kept)]))  # only its end is cut, so part of another word may fit
+        longer = takewhile(lambda n: measure(name[:n] + GAP) <= room, range(end + 3, len(name)))
+        return name[: max(longer, default=end)].rstrip(SEPARATORS) + GAP if end < len(name) else name
 
     def short_in(self, text: str, characters: int) -> str:
         """The text, with each name in it shortened."""
@@ -72,7 +78,7 @@ def _words(name: str) -> list[str]:
 
 
 def _bare(word: str) -> str:
-    return word.strip(" \t\n_,-")
+    return word.strip(SEPARATORS)
 
 
 def _joined(words: list[str], kept: set[int]) -> str:

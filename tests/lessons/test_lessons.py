@@ -48,9 +48,9 @@ def follow(request):
 
 
 def test_two_sines_keeps_24_of_40_weights(follow):
-    *_, lattice, trained = follow("two-sines")
+    *_, lattice, trained, _ = follow("two-sines")
     assert lattice.blocks == {"D": [("A", "B")], "E": [("B", "C")]}
-    assert lattice.lines == ["All: 3×8 + 8×2 = 40", "Kept: 16 + 8 = 24", "Saved: 1 − 24/40 = 40%"]
+    assert lattice.lines == ["All: 3×8 + 8×2 = 40", "Kept: 16 + 8 = 24", "Pruned: 1 − 24/40 = 40%"]
     assert lattice.bits["D", ("A", "B")] > 1.5 * (lattice.bits["D", ("A",)] + lattice.bits["D", ("B",)])
     assert trained.score["prestructured"] < 0.05 and trained.comparison.dense.layout.widths == (3, 8, 2)
 
@@ -114,7 +114,11 @@ def test_workings_hold_the_datas_own_values():
     entropy, transmission, significance, absent = finish(work_out(project, numbers))
     assert entropy.lines[-1] == "= 1.500 bits"
     assert transmission.lines == ("= 1.000 + 1.500 − 1.500", "= 1.000 bits, 67% of H(y)")
-    assert significance.lines == ("= 2 × 20 × 0.693 × 1.0000 = 27.7", "df = 2, p ≤ 0.001")
+    assert significance.lines == (
+        "= 2 × 20 × 0.693 × 1.0000 = 27.7",
+        "df = 2, p ≤ 0.001",
+        "Sig. = 1 − p = 1.000",
+    )
     assert not absent.ready and "“z”" in absent.lines[0]
 
 

@@ -6,7 +6,7 @@ from prestruct_core.data.examples import TWO_SINES, generate
 from prestruct_core.project.lattice_scores import ScoredLattice, Scorer, scored_lattice
 from prestruct_core.project.opening import new_project
 from prestruct_core.project.overview import overview
-from prestruct_core.project.stages import analyse, training_bins
+from prestruct_core.project.stages import analyse
 from prestruct_core.steps import finish
 from prestruct_core.structure.structure import Structure
 
@@ -17,12 +17,8 @@ def analysed(table, outputs):
     return finish(analyse(new_project(table, outputs)))
 
 
-def scorer_of(project):
-    return Scorer(project, finish(training_bins(project)))
-
-
 def score(project, blocks):
-    scorer, structure = scorer_of(project), Structure.from_blocks(project.inputs, {"y": blocks})
+    scorer, structure = Scorer(project), Structure.from_blocks(project.inputs, {"y": blocks})
     finish(scorer.score(structure))
     return scorer.known(structure)[0]
 
@@ -35,7 +31,7 @@ def bits():
 
 def test_scores_are_the_known_shares_of_a_two_bit_output(bits):
     assert score(bits, []) == 0
-    assert score(bits, [["x0"], ["x14"], ["x15"]]) == pytest.approx(0.5, abs=0.02)
+    assert score(bits, [["x0"], ["x14"], ["x15"]]) == pytest.approx(1 / 3, abs=0.02)  # R² of 1 − (1/2)/(3/4)
     assert score(bits, [["x0"], ["x14", "x15"]]) == pytest.approx(1, abs=0.02)
     assert score(bits, [bits.inputs]) == pytest.approx(1, abs=0.02)
 
@@ -50,7 +46,7 @@ def test_many_inputs_and_repeated_rows_explain_nothing_of_noise():
 
 def test_the_general_lattice_scores_idle_links_level_and_real_ones_lower():
     dense = Structure.dense("ABC", "DE")
-    scorer = scorer_of(analysed(generate(TWO_SINES, 0), ["D", "E"]))
+    scorer = Scorer(analysed(generate(TWO_SINES, 0), ["D", "E"]))
     steps = scored_lattice(scorer, "general", [dense, dense.without_link("C", "D"), PAPER], PAPER, 3)
     first, *_, last = (step for step in steps if isinstance(step, ScoredLattice))
     assert not first.scores

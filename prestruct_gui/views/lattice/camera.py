@@ -4,8 +4,8 @@ import numpy as np
 
 from prestruct_gui.views.lattice.node import CARD_HEIGHT, CARD_WIDTH
 
-SMALLEST_WHOLE, LEGIBLE, LARGEST = 0.6, 0.8, 3.0  # scales
-GAPS, COLUMN_GAPS = (9, 13), (24, 8)  # between cards, across and down
+SMALLEST_WHOLE, LEGIBLE, LARGEST = 0.5, 0.8, 3.0  # scales
+GAPS, COLUMN_GAPS = (9, 13), (18, 8)  # between cards, across and down
 WIDEST_CARD = 300
 MARGIN = 8
 

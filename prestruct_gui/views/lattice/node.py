@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from prestruct_core.structure.structure import Structure
@@ -77,15 +77,17 @@ def _draw_words(painter: QPainter, line: QRectF, node: Node, caption: str, marke
 def _draw_wide_words(painter: QPainter, line: QRectF, node: Node, badge: str) -> None:
     """The change comes first, since neighbours' scores are often alike."""
     _set_type(painter, 12)
-    draw_text(painter, line, node.caption)
+    cut = Qt.TextElideMode.ElideMiddle if node.caption[-1:].isdigit() else Qt.TextElideMode.ElideRight
+    draw_text(painter, line, painter.fontMetrics().elidedText(node.caption, cut, int(line.width())))
     line = line.adjusted(0, 16, -2, 16)
     _set_type(painter, 12, bold=True)
     draw_text(painter, line, node.score)
-    line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance("100.0%"))
+    line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(max(node.score, "00.0%", key=len)) + 6)
     _set_type(painter, 11)
     note, width = badge or node.note, painter.fontMetrics().horizontalAdvance
-    if width(note) <= line.width():
-        draw_text(painter, line, note, "good" if badge else "muted", RIGHT)
+    if width(note) > line.width():
+        note = "★" if badge else ""
+    draw_text(painter, line, note, "good" if badge else "muted", RIGHT)
     if (room := line.width() - max(width("best so far"), width(note)) - 6) > 20:
         _draw_bar(painter, QRectF(line.left(), line.center().y() - 1.5, room, 3), node.fill)
 

@@ -18,12 +18,15 @@ MAX_MATRIX = 20
 
 
 def letters(structure: Structure) -> dict[str, str]:
-    """One letter for each column, if the pictures have room for letters."""
+    """One letter for each column, its initial where that is free, if the pictures have room for letters."""
     names = structure.inputs + structure.outputs
     if max(len(structure.inputs), len(structure.outputs)) > MAX_LETTERED:
         return {}
-    own = all(len(name) == 1 for name in names)
-    return dict(zip(names, names if own else ascii_uppercase, strict=False))
+    short = {name: name for name in names if len(name) == 1}
+    for name in names:
+        free = (letter for letter in name[:1].upper()[:1] + ascii_uppercase if letter not in short.values())
+        short.setdefault(name, next(free))
+    return short
 
 
 class Pictures:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
-from prestruct_core.project.guide import Action, GuideStep, Number
+from prestruct_core.project.guide import EXAMPLES, Action, GuideStep, Number
 from prestruct_core.project.lessons import action_changes
 from prestruct_core.steps import Steps
 from prestruct_gui.jobs import call
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 
 class LessonPanel(SessionView):
+    example_requested = Signal(str)
+
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(session, parent)
         self.position = 0
@@ -38,8 +41,9 @@ class LessonPanel(SessionView):
         self.action = button(
             "", "lesson_action", self._act, tip="Does what this step asks. It can be undone."
         )
-        self.back = button("Back", "lesson_back", lambda: self.go_to(self.position - 1))
-        self.next = button("Next", "lesson_next", lambda: self.go_to(self.position + 1))
+        self.back = button("Back", "lesson_back", lambda: self.go_to(self.position - 1), tip="Alt+Left")
+        self.next = button("Next", "lesson_next", self._go_on, kind="primary", tip="Alt+Right")
+        self.back.setShortcut(QKeySequence("Alt+Left"))
         self._numbers = column(gap=6)
         content = named(QWidget(), "content", "")
         content.setLayout(
@@ -55,7 +59,8 @@ class LessonPanel(SessionView):
         )
         self.controls = RecipeControls(session)
         self.controls_card = Card("", self.controls)
-        self.setLayout(column((self.card, 1), self.controls_card, margin=10))
+        self.setLayout(column((self.card, 1), self.controls_card))
+        self.setContentsMargins(0, 10, 10, 10)
 
     @property
     def step(self) -> GuideStep | None:
@@ -86,13 +91,27 @@ class LessonPanel(SessionView):
             self.action.setVisible(step.action is not None)
             self.count.setText(f"{position + 1} of {len(guide.steps)}")
             self.back.setEnabled(position > 0)
-            self.next.setEnabled(position + 1 < len(guide.steps))
+            last = position + 1 == len(guide.steps)
+            self.next.setText("Next lesson" if last and self._next_example() else "Next")
+            self.next.setShortcut(QKeySequence("Alt+Right"))  # a new text clears it
+            self.next.setEnabled(not last or bool(self._next_example()))
             self._scroll.verticalScrollBar().setValue(0)
             if step.page:
                 self.session.show_page(step.page)
         self._show_workings([])
         self._work_out()
         self._point()
+
+    def _go_on(self) -> None:
+        assert self.session.project and self.session.project.guide
+        if self.position + 1 < len(self.session.project.guide.steps):
+            self.go_to(self.position + 1)
+        else:
+            self.example_requested.emit(self._next_example())
+
+    def _next_example(self) -> str:
+        assert self.session.project
+        return dict(pairwise(EXAMPLES)).get(self.session.project.name, "")
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
@@ -103,8 +122,9 @@ class LessonPanel(SessionView):
             self.pointer.point_at("")
 
     def _point(self) -> None:
-        self.pointer = self.pointer or Pointer(self.window())
-        self.pointer.point_at(self.step.control if self.step else "")
+        if self.isVisible():
+            self.pointer = self.pointer or Pointer(self.window())
+            self.pointer.point_at(*((self.step.control, self.step.select) if self.step else ("",)))
 
     def _work_out(self) -> None:
         self.numbers_runner.cancel()
@@ -143,8 +163,9 @@ class LessonPanel(SessionView):
 
 
 def _unbroken(text: str) -> str:
-    """Keeps a short term such as H(A, B) on one line."""
-    return re.sub(r"\([^()]{1,20}\)", lambda term: term[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
+    """Keeps a short term such as H(A, B), or the start of a formula such as Y = 2, on one line."""
+    terms = r"\([^()]{1,20}\)|\b\w{1,2} = "
+    return re.sub(terms, lambda term: term[0].replace(" ", "\N{NO-BREAK SPACE}"), text)
 
 
 def _work_out(project: Project, numbers: tuple[Number, ...]) -> Steps[list[Working]]:

@@ -56,6 +56,7 @@ class RecipeControls(SessionView):
         self._labels: dict[str, Label] = {}
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(4)
+        self._grid.setHorizontalSpacing(10)
         for name, (title, low, high, tip) in DIALS.items():
             dial = named(QDoubleSpinBox() if name == "noise" else QSpinBox(), f"example_{name}", title, tip)
             dial.setRange(low, high)

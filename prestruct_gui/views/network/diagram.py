@@ -8,11 +8,23 @@ from PySide6.QtWidgets import QWidget
 from prestruct_core.network.model import Model
 from prestruct_core.structure.structure import Link
 from prestruct_gui import theme
-from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, Figure, draw_name, draw_text, tint
+from prestruct_gui.views.drawing import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    SIGNS,
+    Figure,
+    colour_image,
+    draw_name,
+    draw_text,
+    tint,
+)
 from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire, weight_summary
 from prestruct_gui.views.network.placing import Placing
+from prestruct_gui.views.network.thumbnails import Thumbnails
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring, links_through
 
+SMALLEST_PICTURE = 12  # pixels
 STRENGTHS = 6  # wires are drawn in this many widths, all wires of a width at once
 MAX_WIDE_WIRES = 70  # a smooth line wider than a pixel costs ten thin ones
 MAX_WIDE_BUNDLES = 36  # more cross so often that they must be thin to be followed
@@ -34,6 +46,8 @@ class NetworkDiagram(Figure):
         self._highlight: frozenset[Link] = frozenset()
         self._part: Node | Wire | None = None
         self._unit: tuple[int, int] | None = None
+        self.thumbnails = Thumbnails(self)
+        self.thumbnails.changed.connect(self.update)
 
     def show_model(self, model: Model | None, trained: bool) -> None:
         old = self.model
@@ -43,6 +57,7 @@ class NetworkDiagram(Figure):
         elif old.encoding is not model.encoding:
             self._forget_places()
         self.model, self._trained = model, trained
+        self.thumbnails.follow(model if trained else None)
         self.update()
 
     def set_highlight(self, links: frozenset[Link]) -> None:
@@ -55,7 +70,7 @@ class NetworkDiagram(Figure):
             line = self.fontMetrics().height()
             area = QRectF(self.rect()).adjusted(6, 4, -6, -2 * line - 6)
             wiring = Wiring(self.model, max(int(area.height() / (line * 0.86)), 3))
-            self._placing = Placing(wiring, area, self.fontMetrics())
+            self._placing = Placing(wiring, area, self.font())
         return self._placing
 
     def _forget_places(self) -> None:
@@ -102,10 +117,10 @@ class NetworkDiagram(Figure):
         strengths = np.full(len(wiring.wires), STRENGTHS // 2)
         if self._trained and wiring.wires:
             values = np.nan_to_num(wiring.values(self.model.parameters), posinf=0, neginf=0)
-            share = np.abs(values) / (np.abs(values).max() or 1)
-            strengths = np.maximum(np.ceil(share**0.8 * STRENGTHS), 1).astype(int) * np.where(
-                values < 0, -1, 1
-            )
+            largest = np.full(len(wiring.columns), 1e-30)  # each layer has its own scale
+            np.maximum.at(largest, wiring.layers, abs(values))
+            levels = np.ceil((abs(values) / largest[wiring.layers]) ** 0.8 * STRENGTHS).clip(1, STRENGTHS)
+            strengths = levels.astype(int) * np.where(values < 0, -1, 1)
         groups: dict[int, list[QLineF]] = {}
         focus = self._part or self._highlight
         for wire, strength in zip(wiring.wires, strengths.tolist(), strict=True):
@@ -128,6 +143,7 @@ class NetworkDiagram(Figure):
     def _draw_nodes(self, painter: QPainter, placing: Placing, own: str) -> None:
         wiring = placing.wiring
         focus = self._part or self._highlight
+        painter.setFont(placing.label_font)
         for node, area in placing.areas.items():
             live = bool(node.inputs and node.outputs) and (not focus or self._lit(node))
             ink = "text" if live or node is self._part or self._named(node) else "faint"
@@ -140,20 +156,19 @@ class NetworkDiagram(Figure):
                     painter, label, node.label, wiring.names, ink, RIGHT if label.x() < area.x() else LEFT
                 )
             elif wiring.detailed:
-                painter.setPen(theme.pen(own, 1.5 if area.height() > 8 else 1))
-                painter.setBrush(theme.colour(own if node is self._part else "surface"))
-                painter.drawEllipse(area)
+                self._draw_unit(painter, area, placing.unit_of[node], node is self._part)
             else:
                 painter.setPen(theme.pen(own if live else "border", 1))
                 painter.setBrush(tint(own, 0.13))
                 painter.drawRoundedRect(area, 5, 5)
                 if node not in placing.dots:
+                    painter.save()
                     font = self.font()
                     font.setPixelSize(int(min(self.fontInfo().pixelSize(), area.height() * 0.8)) or 1)
                     painter.setFont(font)
                     units = f"{sum(map(len, node.units)):,} units"
                     draw_text(painter, area, node.label or units, ink, CENTRE)
-                    painter.setFont(self.font())
+                    painter.restore()
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(own, 0.75))
         painter.drawRects([dot for dots in placing.dots.values() for dot in dots.values()])
@@ -162,11 +177,27 @@ class NetworkDiagram(Figure):
                 placing.dots[self._part][self._unit].adjusted(-1, -1, 1, 1), theme.colour("text")
             )
 
+    def _draw_unit(self, painter: QPainter, area: QRectF, unit: tuple[int, int], pointed_at: bool) -> None:
+        """A trained unit shows what it computes, if it is large enough."""
+        painter.setPen(
+            QPen(theme.colour("text" if pointed_at else self._role), 1.4 if area.height() > 8 else 1)
+        )
+        painter.setBrush(theme.colour(self._role if pointed_at else "surface"))
+        if area.height() >= SMALLEST_PICTURE and unit in self.thumbnails.responses:
+            painter.drawImage(area, colour_image(self.thumbnails.responses[unit], SIGNS))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+        radius = 2 if area.height() >= SMALLEST_PICTURE else area.height() / 2
+        painter.drawRoundedRect(area, radius, radius)
+
     def _draw_caption(self, painter: QPainter, placing: Placing, own: str) -> None:
         assert self.model
         metrics, wiring = self.fontMetrics(), placing.wiring
         row = QRectF(4, self.height() - 2 * metrics.height() - 2, self.width() - 8, metrics.height())
-        draw_text(painter, row, weight_summary(self.model.layout), "text", CENTRE)
+        painter.setFont(self.font())
+        summary = weight_summary(self.model.layout)
+        if metrics.horizontalAdvance(summary) > row.width():
+            summary = summary.partition(", ")[0]
+        draw_text(painter, row, summary, "text", CENTRE)
         keys = [("kept", theme.pen(own, 2))]
         if self._trained and wiring.detailed:
             keys = [

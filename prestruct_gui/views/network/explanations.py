@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from prestruct_core.network.layout import Layout
 from prestruct_core.network.model import Model
 from prestruct_core.network.units import describe_unit, unit_name, unit_response
-from prestruct_gui.views.drawing import colour_image, listing
+from prestruct_gui.views.drawing import SIGNS, colour_image, listing
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring
 
 MAX_TERMS = 5
@@ -21,7 +21,7 @@ def weight_summary(layout: Layout) -> str:
         return "No weights: it always guesses the same"
     if kept == dense:
         return f"All {kept:,} weights"
-    return f"{kept:,} of {dense:,} weights, {min(1 - kept / dense, 0.99):.0%} saved"
+    return f"{kept:,} of {dense:,} weights, {min(1 - kept / dense, 0.99):.0%} pruned"
 
 
 def explain_unit(model: Model, layer: int, position: int, trained: bool) -> tuple[str, QImage | None]:
@@ -38,10 +38,10 @@ def explain_unit(model: Model, layer: int, position: int, trained: bool) -> tupl
         "It passes on "
         + listing([f"{weight:.2f}·{name} to {sink}" for sink, weight in unit.feeds.items()])
         + ".",
-        "Columns are scaled first.",
-        f"Its value over {axes}, green if positive:",
+        "The inputs are scaled before they enter.",
+        f"Its value over {axes}; green is positive:",
     ]
-    picture = colour_image(values / (abs(values).max() or 1), ("negative", "positive"))
+    picture = colour_image(values / (abs(values).max() or 1), SIGNS)
     return "\n".join(lines), picture.scaled(
         PICTURE, PICTURE // (3 - len(columns)), Qt.AspectRatioMode.IgnoreAspectRatio
     )

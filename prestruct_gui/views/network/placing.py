@@ -5,28 +5,32 @@ from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QFontMetrics
+from PySide6.QtGui import QFont, QFontMetrics
 
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring
 
 Unit = tuple[int, int]  # hidden layer, position in it
 MAX_DOTS = 1500
+LABEL_SHARES = (0.36, 0.28)  # of the width, at most, for the inputs' and the outputs' names
 REACH = 4  # pixels from a wire that still count as on it
 
 
 class Placing:
-    def __init__(self, wiring: Wiring, area: QRectF, metrics: QFontMetrics) -> None:
+    def __init__(self, wiring: Wiring, area: QRectF, font: QFont) -> None:
         self.wiring = wiring
         self.areas: dict[Node, QRectF] = {}
         self.labels: dict[Node, QRectF] = {}
         self.dots: dict[Node, dict[Unit, QRectF]] = {}  # the units of collapsed blocks, where they fit
         self.blocks: list[QRectF] = []  # behind the units of each relation
-        self._area, self._line = area, metrics.height()
+        self._area, self._line = area, QFontMetrics(font).height()
         inputs, *hidden, outputs = wiring.columns
-        left, right = (
-            min(max(metrics.horizontalAdvance(node.label) for node in column) + 12, area.width() * share)
-            for column, share in ((inputs, 0.34), (outputs, 0.27))
-        )
+        self.unit_of = {node: (i, node.units[0][0]) for i, column in enumerate(hidden) for node in column}
+        self.label_font, most = QFont(font), area.width() * np.array(LABEL_SHARES)
+        wanted = _label_widths(font, inputs, outputs)
+        if np.any(wanted > most) or max(len(inputs), len(outputs)) * self._line > area.height():
+            self.label_font.setPointSizeF(font.pointSizeF() * 0.88)
+            wanted = _label_widths(self.label_font, inputs, outputs)
+        left, right = np.minimum(wanted, most).tolist()
         xs = np.linspace(area.left() + left, area.right() - right, len(wiring.columns)).tolist()
         self._place_ends(inputs, xs[0], area.left(), left - 9)
         for column, x in zip(hidden, xs[1:-1], strict=True):
@@ -42,7 +46,7 @@ class Placing:
                 box = QRectF()
                 for node in members:
                     box |= self.areas[node]
-                pad = min(self.areas[units[0]].height() * 0.3, 5)
+                pad = min(self.areas[units[0]].height() * 0.25, 5)
                 self.blocks.append(box.adjusted(-7, -pad, 7, pad))
         self.lines = {wire: self._line_of(wire) for wire in wiring.wires + wiring.pruned}
 
@@ -62,8 +66,8 @@ class Placing:
     def _place_units(self, column: list[Node], x: float) -> None:
         groups = [list(members) for _, members in groupby(column, key=lambda node: node.relations)]
         gap = 0.6
-        y, pitch = self._rows(len(column) + gap * len(groups), 2.6)
-        radius = min(pitch * 0.38, self._line * 0.5)
+        y, pitch = self._rows(len(column) + gap * len(groups), 3.2)
+        radius = min(pitch * 0.41, self._line * 1.1, self._area.width() / 26)
         for members in groups:
             for i, node in enumerate(members):
                 middle = y + pitch * (i + 0.5 + gap / 2)
@@ -100,7 +104,7 @@ class Placing:
         return QLineF(anchor(source, source.right(), sink), anchor(sink, sink.left(), source))
 
     def part_at(self, point: QPointF) -> tuple[Node | Wire | None, Unit | None]:
-        for layer, column in enumerate(self.wiring.columns, -1):
+        for column in self.wiring.columns:
             for node in column:
                 if (
                     (self.areas[node] | self.labels.get(node, QRectF()))
@@ -108,7 +112,7 @@ class Placing:
                     .contains(point)
                 ):
                     if node.relations and self.wiring.detailed:
-                        return node, (layer, node.units[0][0])
+                        return node, self.unit_of[node]
                     dots = self.dots.get(node, {}).items()
                     return node, next(
                         (u for u, dot in dots if dot.adjusted(-1, -1, 1, 1).contains(point)), None
@@ -116,6 +120,11 @@ class Placing:
         distances = {wire: _distance(line, point) for wire, line in self.lines.items()}
         nearest = min(distances, key=distances.__getitem__, default=None)
         return (nearest if nearest and distances[nearest] <= REACH else None), None
+
+
+def _label_widths(font: QFont, *columns: list[Node]) -> np.ndarray:
+    width = QFontMetrics(font).horizontalAdvance
+    return np.array([max(width(node.label) for node in column) + 10 for column in columns])
 
 
 def _dots(node: Node, box: QRectF) -> dict[Unit, QRectF]:

@@ -161,6 +161,8 @@ class Wiring:
         self._wire_of = (np.cumsum(counts > 0) - 1)[codes]
         self.weight_counts: list[int] = counts[used].tolist()
         self.wires = [Wire(nodes[code // len(nodes)], nodes[code % len(nodes)]) for code in used.tolist()]
+        column_of = np.repeat(np.arange(len(self.columns)), [len(column) for column in self.columns])
+        self.layers = column_of[used // len(nodes)]  # of each wire
         live = {(wire.source, wire.sink) for wire in self.wires}
         possible = (pair for left, right in pairwise(self.columns) for pair in product(left, right))
         self.pruned = [Wire(*pair) for pair in possible if pair not in live]

@@ -39,7 +39,7 @@ VIEW_TIP = (
     "General: one structure for each pattern of links, whichever column plays which part.\n"
     "Specific: every choice of links.\nThe last two are offered while the lattice is small enough to draw."
 )
-SCORE_TIP = "A quick estimate from bins, in which idle links earn nothing. It misses fine detail."
+SCORE_TIP = "This is the R² of a quick fit, on rows that it did not see. A trained network may do better."
 CAPTION = 22  # characters
 
 
@@ -124,7 +124,7 @@ class LatticePanel(Panel):
             for name, letter in letters(next(iter(scored.lattice.levels))).items()
             if name != letter
         ]
-        self.key.setText("   ".join(short) or "%: uncertainty explained    Green: the search’s path")
+        self.key.setText("   ".join(short) or "%: variation explained    Green: the search’s path")
 
     def _hover(self, structure: Structure | None) -> None:
         self.session.set_highlight(structure.links if structure else ())
@@ -177,5 +177,5 @@ def _with_score(node: Node, scored: ScoredLattice) -> Node:
     if not (node.structure and (shares := scored.scores.get(node.structure))):
         return node
     each = [f"{share:.1%} of {name}" for name, share in zip(node.structure.outputs, shares, strict=True)]
-    text = f"{node.tooltip}\nUncertainty explained: {listing(each)}. {SCORE_TIP}"
+    text = f"{node.tooltip}\nVariation explained: {listing(each)}. {SCORE_TIP}"
     return replace(node, score=f"{fmean(shares):.1%}", fill=fmean(shares), tooltip=text)

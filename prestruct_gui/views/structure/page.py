@@ -42,15 +42,17 @@ class StructurePage(SessionView):
         ):
             panel.layout().setContentsMargins(0, 5, 0, 0)  # type: ignore[union-attr]
             self.details.setTabToolTip(self.details.addTab(panel, title), tooltip(tip))
-        details = TabsCard(self.details)
+        self._details_card = TabsCard(self.details)
+        self._details_card.setProperty("advanced", True)
         pictures = splitter("structure_pictures", (self.lattice, 13), (self.network, 12))
-        lower = splitter("structure_rows", (pictures, 13), (details, 8), vertical=True)
+        lower = splitter("structure_rows", (pictures, 13), (self._details_card, 8), vertical=True)
         right = QWidget()
         right.setLayout(column(self.summary, (lower, 1)))
         to_data = button("Choose outputs", "structure_to_data", lambda: session.show_page("data"))
         self._state = EmptyState(splitter("structure_columns", (self.transmissions, 3), (right, 7)), to_data)
         self.setLayout(column(self._state, margin=10))
         evidence.counts_requested.connect(self._show_counts)
+        session.opened.connect(self._show_first_tab)
         self.summary.wording_requested.connect(self._show_wording)
         evidence.block_requested.connect(self._show_blocks)
 
@@ -65,10 +67,17 @@ class StructurePage(SessionView):
         self.session.set_highlight()
 
     def _show_counts(self) -> None:
-        self.details.setCurrentWidget(self.counts)
+        self._show_details(self.counts)
 
     def _show_wording(self) -> None:
-        self.details.setCurrentWidget(self.wording)
+        self._show_details(self.wording)
 
     def _show_blocks(self) -> None:
-        self.details.setCurrentWidget(self.blocks)
+        self._show_details(self.blocks)
+
+    def _show_details(self, panel: QWidget) -> None:
+        self.details.setCurrentWidget(panel)
+        self._details_card.show()  # a presentation puts it away until it is asked for
+
+    def _show_first_tab(self) -> None:
+        self.details.setCurrentIndex(0)

@@ -11,13 +11,20 @@ from PySide6.QtGui import QPainter
 
 from prestruct_core.data.values import time_text
 from prestruct_gui import theme
-from prestruct_gui.views.drawing import CENTRE, LEFT, RIGHT, colour_image, draw_name, draw_text, draw_turned
+from prestruct_gui.views.drawing import (
+    CENTRE,
+    LEFT,
+    RIGHT,
+    SIGNS,
+    colour_image,
+    draw_name,
+    draw_text,
+    draw_turned,
+)
 from prestruct_gui.views.names import Names
 
 if TYPE_CHECKING:
     from prestruct_core.project.shapes import Axis, Shape
-
-SIGNS = ("negative", "positive")
 
 
 def subject_of(shape: Shape) -> str:

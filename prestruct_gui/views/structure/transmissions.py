@@ -57,7 +57,6 @@ class TransmissionsPanel(Panel):
         )
         self.measure.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.scale = Label(kind="muted", tip="The value of the most strongly shaded cell.")
-        self.scale.setProperty("advanced", True)
         self.output = Choice("table_output", "The output that the table lists")
         self.output.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.key = ElidedLabel(kind="muted")
@@ -69,16 +68,19 @@ class TransmissionsPanel(Panel):
         top = Card("What tells about what", column(controls, (self._state, 1), self.key, gap=5), self.scale)
         top.title.setToolTip(tooltip(BITS_TIP))
         bottom = Card("Transmissions", column((self.table, 1), self.coverage, gap=2), self.output)
-        bottom.setProperty("advanced", True)
+        for extra in (bottom, self.scale, self.measure, self.output):
+            extra.setProperty("advanced", True)
         self._split = splitter("", (top, 1), (bottom, 1), vertical=True)
         self._split.splitterMoved.connect(self._keep_split)
         self._split_by_user = False
         self._outputs: tuple[str, ...] = ()
         self._listed = pd.DataFrame()
+        self._widest = 0  # of the inputs' names, in pixels
         self.setLayout(column(self._split))
         for choice in (self.view, self.measure):
             choice.chosen.connect(self._show_heatmap)
         self.output.chosen.connect(self._show_table)
+        session.opened.connect(self._show_first_view)
         self.table.row_chosen.connect(self._show_counts)
         self.table.entered.connect(self._hover)
         self.table.viewportEntered.connect(self._unhover)
@@ -99,7 +101,7 @@ class TransmissionsPanel(Panel):
         )
         self.heatmap.show_view(self.view.value, self.measure.value)
         self.scale.setText(self.heatmap.scale_text())
-        self.key.setText(f"✓ {'in one block' if self.view.value else 'linked'}    ▨ could be chance")
+        self.key.setText(f"✓ {'in one block' if self.view.value else 'linked'}   ▨ maybe chance")
         self.key.setToolTip(tooltip(KEY_TIP))
         if self.evidence.overview:
             self._state.show_content()
@@ -113,6 +115,10 @@ class TransmissionsPanel(Panel):
             line, total = self.fontMetrics().height(), self.height()
             top = min(line * (10 + 3 * max(len(self.evidence.project.inputs), 3)), total * 2 // 3)
             self._split.setSizes([top, total - top])
+
+    def _show_first_view(self) -> None:
+        self.view.set_value(None)
+        self._note(frozenset({"order"}))
 
     def _keep_split(self) -> None:
         self._split_by_user = True
@@ -155,6 +161,7 @@ class TransmissionsPanel(Panel):
             "Inputs": lambda label: ", ".join(names.short(name, TABLE_NAME) for name in inputs_of[label])
         }
         self.table.show_frame(frame, formats, TIPS, lambda i: None if significant[i] else "faint")
+        self._widest = self.fontMetrics().horizontalAdvance(max(project.inputs, key=len))
         self._fit_columns()
 
     def _fit_columns(self) -> None:
@@ -164,8 +171,8 @@ class TransmissionsPanel(Panel):
             return
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         output = max(map(self.fontMetrics().horizontalAdvance, self._outputs), default=0)
-        widths = [min(max(output, 2 * digit), 9 * digit), *(round(n * digit) for n in (4.6, 3.7, 3.7, 4.6))]
-        spare = self.width() - 33 - 7 * digit
+        widths = [min(max(output, 2 * digit), 9 * digit), *(round(n * digit) for n in (4.6, 4.6, 3.7, 4.6))]
+        spare = self.width() - 33 - min(2 * self._widest + 4 * digit, 13 * digit)
         for section in (1, 2, 3, 5, 4):
             hidden = section == 1 and (len(self._outputs) == 1 or bool(self.output.value))
             spare -= 0 if hidden else widths[section - 1] + 8

@@ -45,7 +45,7 @@ def test_a_lesson_leads_from_the_gallery_through_the_real_controls(window, settl
         )
         assert window.pages.name == step.page
         assert [working.ready for working in panel.workings] == [True] * len(step.numbers)
-    assert not panel.next.isEnabled() and window.session.project.comparison
+    assert window.session.project.comparison and panel.next.text() == "Next lesson"
 
     for page in ("structure", "training", "predict"):
         window.pages.page(page)
