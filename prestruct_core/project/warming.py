@@ -1,6 +1,4 @@
-"""Compiling, or loading from the cache, what a first analysis and a first training need."""
-
-from importlib import import_module
+"""Loading, or on a first run compiling, what a first analysis and a first training need."""
 
 import numpy as np
 import pandas as pd
@@ -9,9 +7,8 @@ from prestruct_core.network.options import NetworkOptions
 from prestruct_core.network.training import train
 from prestruct_core.project import stages
 from prestruct_core.project.first_run import wait_for_compiler
-from prestruct_core.project.lattice_scores import Scorer, scored_lattice
 from prestruct_core.project.opening import new_project
-from prestruct_core.steps import Progress, Steps
+from prestruct_core.steps import Steps
 from prestruct_core.structure.structure import Structure
 
 
@@ -20,11 +17,6 @@ def rehearse() -> Steps[None]:
     table = pd.DataFrame(np.random.default_rng(0).random((1000, 4)), columns=list("abcy"))
     project = yield from stages.analyse(new_project(table, ["y"]))
     dense = Structure.dense(project.inputs, project.outputs)
-    scorer = Scorer(project, (yield from stages.training_bins(project)))
-    yield from scored_lattice(scorer, "nearby", (), dense, 1)
-    for module in ("discovery.automatic", "project.shapes", "project.comparing"):
-        import_module(f"prestruct_core.{module}")
-        yield Progress("")
     stages.blueprint(project, dense).predict(table)
     yield from wait_for_compiler()
     project = project.edit(network=NetworkOptions(units=1, optimiser="lm", epochs=1))

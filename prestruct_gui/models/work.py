@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prestruct_core.steps import Progress, Steps, relay
+from prestruct_gui.models import libraries
 
 if TYPE_CHECKING:
     from prestruct_core.data.reading.result import Reading
@@ -36,17 +37,22 @@ def run_stage(name: str, project: Project) -> Steps[Project]:
 
 
 def warm_up(first: Steps[None], last: Steps[None]) -> Steps[None]:
-    """Get the kernels ready, between two other pieces of work whose snapshots pass through."""
+    """Get the libraries and kernels ready, between two pieces of work whose snapshots pass through."""
+    yield from libraries.import_modules("prestruct_core.project.first_run")
     from prestruct_core.project import first_run
+
+    def rehearse() -> Steps[None]:
+        yield from first
+        yield from libraries.import_core()
+        from prestruct_core.project import warming
+
+        yield from relay(warming.rehearse(), lambda _: progress)
 
     with first_run.compiler() as compiling:
         progress = first_run.COMPILING if compiling else Progress("Getting ready")
-        yield progress
-        yield from first
-        from prestruct_core.project.warming import rehearse
-
-        yield from relay(rehearse(), lambda _: progress)
+        yield from relay(rehearse(), lambda step: progress if isinstance(step, Progress) else step)
     yield from last
+    yield from libraries.import_modules(*libraries.LATER)
 
 
 def read(source: Path | str) -> Steps[Reading]:

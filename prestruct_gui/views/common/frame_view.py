@@ -1,6 +1,7 @@
 """A sortable, read-only view of a table of results."""
 
 from collections.abc import Callable, Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ ALIGNMENT, FOREGROUND = Qt.ItemDataRole.TextAlignmentRole, Qt.ItemDataRole.Foreg
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROLES = frozenset(role.value for role in (DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
+INDENT = "  "  # keeps text clear of the numbers on its left
 MEASURED_CELLS = 600
 MAX_COLUMN_CHARACTERS = 40
 
@@ -52,6 +54,8 @@ class FrameModel(QAbstractTableModel):
         self._names = list(frame.columns)
         self._cells = [cells.array for _, cells in frame.items()]
         self._alignments = [RIGHT if dtype.kind in "iuf" else LEFT for dtype in frame.dtypes]
+        neighbours = pairwise([LEFT, *self._alignments])
+        self._indents = [INDENT if pair == (RIGHT, LEFT) else "" for pair in neighbours]
         self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -76,7 +80,7 @@ class FrameModel(QAbstractTableModel):
             name = self._colour_of and self._colour_of(int(self.order[index.row()]))
             return theme.colour(name) if name else None
         text = self.text(index.row(), index.column())
-        return text if role == DISPLAY else tooltip(text)
+        return self._indents[index.column()] + text if role == DISPLAY else tooltip(text)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if role not in ROLES or orientation != Qt.Orientation.Horizontal or section >= len(self._names):
@@ -84,7 +88,9 @@ class FrameModel(QAbstractTableModel):
         name = str(self._names[section])
         if role == TOOLTIP:
             return tooltip(self._tips.get(name, name))
-        return name if role == DISPLAY else self._alignments[section] if role == ALIGNMENT else None
+        if role == DISPLAY:
+            return self._indents[section] + name
+        return self._alignments[section] if role == ALIGNMENT else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()

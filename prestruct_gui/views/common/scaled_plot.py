@@ -5,6 +5,14 @@ import numpy as np
 from prestruct_gui.views.common.plot import Plot, short
 
 TICK_ROOM = {"bottom": 4.5, "left": 2.0}  # in lines of text
+ROUND_STEPS = (
+    np.arange(1, 10, 0.2),
+    np.arange(1, 10),
+    (1, 2, 3, 5, 7),
+    (1, 2, 5),
+    (1, 3),
+    (1,),
+)  # in a decade
 
 
 class ScaledPlot(Plot):
@@ -28,10 +36,14 @@ class ScaledPlot(Plot):
         for side, (low, high) in self._log_spans.items():
             length = self.plotItem.vb.width() if side == "bottom" else self.plotItem.vb.height()
             room = max(length / self.fontMetrics().height() / TICK_ROOM[side], 3)
-            for steps in (np.arange(1, 10, 0.2), np.arange(1, 10), (1, 2, 5), (1, 3), (1,)):
-                values = np.outer(10.0 ** np.arange(np.floor(low), high + 1), steps).ravel()
-                values = values[(np.log10(values) >= low) & (np.log10(values) <= high)]
+            values = np.empty(0)
+            for steps in ROUND_STEPS:
+                fewer = np.outer(10.0 ** np.arange(np.floor(low), high + 1), steps).ravel()
+                fewer = fewer[(np.log10(fewer) >= low) & (np.log10(fewer) <= high)]
+                if len(values) and len(fewer) < 2:
+                    break
+                values = fewer
                 if len(values) <= room:
                     break
-            values = values[:: -int(np.ceil(len(values) / room)) or -1]  # where even the decades are too many
+            values = values[:: -int(np.ceil(len(values) / room)) or -1]  # where they are still too many
             self.plotItem.getAxis(side).setTicks([[(np.log10(value), short(value)) for value in values]])

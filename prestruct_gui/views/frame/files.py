@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,9 +12,9 @@ from PySide6.QtCore import QMimeData, QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from prestruct_core.errors import UserError
-from prestruct_core.steps import Steps
+from prestruct_core.steps import Progress, Steps
 from prestruct_gui.jobs import call
-from prestruct_gui.models import work
+from prestruct_gui.models import libraries, work
 from prestruct_gui.models.preferences import Preferences
 from prestruct_gui.models.recovery import Orphan, Recovery
 from prestruct_gui.models.session import Session
@@ -202,7 +203,8 @@ class Files(QObject):
 
     def _load(self, steps: Steps[Any], done: Callable[[Any], object], name: str) -> None:
         def with_pages() -> Steps[Any]:
-            yield from import_pages()
+            for _ in chain(import_pages(), libraries.import_core()):
+                yield Progress(f"Opening {name}")
             return (yield from steps)
 
         self._retry = ()

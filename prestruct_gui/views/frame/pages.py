@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from prestruct_core.steps import Steps
+from prestruct_gui.models.libraries import import_modules
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import column
 
@@ -16,7 +17,7 @@ from prestruct_gui.views.common.controls import column
 @dataclass(frozen=True)
 class PageEntry:
     title: str
-    module: str  # under prestruct_gui.views
+    module: str  # under VIEWS
     class_name: str
     tip: str
 
@@ -37,21 +38,21 @@ PAGES = {
         "Experiments", "experiments.page", "ExperimentsPage", "Run the two papers' experiments"
     ),
 }
+VIEWS = "prestruct_gui.views"
 BUILD_MS = 30
 MAIN_PATH = ("data", "structure", "training")
 
 
 def import_pages(names: Iterable[str] = MAIN_PATH) -> Steps[None]:
     """For a job, so that the GUI thread never waits for these imports. Yields each name once it is ready."""
-    for module in ("lessons.panel", "export_dialog"):
-        import_module(f"prestruct_gui.views.{module}")
+    yield from import_modules(f"{VIEWS}.lessons.panel", f"{VIEWS}.export_dialog")
     for name in names:
-        _page_class(name)
+        yield from import_modules(f"{VIEWS}.{PAGES[name].module}")
         yield name
 
 
 def _page_class(name: str) -> type:
-    return getattr(import_module(f"prestruct_gui.views.{PAGES[name].module}"), PAGES[name].class_name)
+    return getattr(import_module(f"{VIEWS}.{PAGES[name].module}"), PAGES[name].class_name)
 
 
 class _Shrinking(QWidget):

@@ -29,7 +29,7 @@ from prestruct_gui.views.training.scores import ScoreCard
 from prestruct_gui.views.training.transport import Transport
 
 FRAME_MS = 30
-CURVE_SECONDS = 0.15  # a plot costs as much to draw as both networks
+CURVE_SECONDS = 0.2  # the plot and the table cost three times as much to draw as both networks
 CURVES_TIP = (
     "The squared error after each epoch, in percent of that of always guessing the average. "
     "Where the held-out line rises while the training line falls, the network is learning noise."
