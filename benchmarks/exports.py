@@ -1,4 +1,4 @@
-"""Each export, and prediction, at a usual size and at ten times the rows, the inputs and the outputs."""
+"""Saving, each export and prediction, at a usual size and at ten times the rows, the inputs and the outputs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,7 +10,16 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Case
-from prestruct_core import NetworkOptions, Project, Settings, Structure, finish, new_project
+from prestruct_core import (
+    NetworkOptions,
+    Project,
+    Settings,
+    Structure,
+    finish,
+    load_project,
+    new_project,
+    save_project,
+)
 
 Work = Callable[[], object]
 SIZES = {
@@ -68,6 +77,26 @@ def export(part: str, size: tuple[int, int, int]) -> Work:
     }[part]
 
 
+def save_and_open(size: tuple[int, int, int]) -> Work:
+    project = trained(*size)
+
+    def work(folder: Path) -> None:
+        save_project(project, folder / "project.prestruct")
+        load_project(folder / "project.prestruct")
+
+    return partial(in_folder, work)
+
+
+def table_to_parquet_and_back(size: tuple[int, int, int]) -> Work:
+    table = trained(*size).table
+
+    def work(folder: Path) -> None:
+        table.to_parquet(folder / "table.parquet")
+        pd.read_parquet(folder / "table.parquet")
+
+    return partial(in_folder, work)
+
+
 def predict_to_csv(size: tuple[int, int, int]) -> Work:
     from prestruct_core.export.tables import write_csv
     from prestruct_core.project.new_rows import predict_rows
@@ -114,6 +143,8 @@ def cases() -> list[Case]:
     for name, size in SIZES.items():
         note = "{:,} rows, {} inputs, {} outputs".format(*size)
         found += [Case(f"Export, {part}, {name}", partial(export, part, size), note=note) for part in parts]
+        peers = {"pandas, the table alone": partial(table_to_parquet_and_back, size)}
+        found.append(Case(f"Save and open, {name}", partial(save_and_open, size), peers, note=note))
         peers = {"scikit-learn and pandas": partial(pipeline_to_csv, size)}
         found.append(
             Case(f"Predict to CSV, {name}", partial(predict_to_csv, size), peers, target=2, note=note)

@@ -30,6 +30,9 @@ def _write(table: pd.DataFrame, path: Path) -> None:
         table.to_excel(path, index=False)
     elif path.suffix == ".parquet":
         table.to_parquet(path)
+    elif path.suffix == ".arff":
+        names = "".join(f"@attribute {name} numeric\n" for name in table)
+        path.write_text(f"@relation table\n{names}@data\n{table.to_csv(index=False, header=False)}")
     else:
         pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), path)
 
@@ -53,6 +56,12 @@ def _read_table(path: Path) -> pd.DataFrame:
     return read_table(path)
 
 
+def _scipy_arff(path: Path) -> pd.DataFrame:
+    from scipy.io import arff
+
+    return pd.DataFrame(arff.loadarff(path)[0])
+
+
 def _same_table(ours: Any, theirs: Any) -> bool:
     return ours[0] == theirs[0] and bool(np.isclose(ours[1], theirs[1]))
 
@@ -62,8 +71,8 @@ def _our_bins(rows: int, columns: int) -> Callable[[], np.ndarray]:
     from prestruct_core.data.roles import describe_columns
     from prestruct_core.steps import finish
 
-    table = _numbers(rows, columns)
-    return lambda: finish(bin_table(table, describe_columns(table))).codes[0]
+    described = describe_columns(table := _numbers(rows, columns))
+    return lambda: finish(bin_table(table, described)).codes[0]
 
 
 def _their_bins(rows: int, columns: int) -> Callable[[], np.ndarray]:
@@ -95,10 +104,15 @@ def cases() -> list[Case]:
         reading("CSV of numbers", ".csv", _numbers, (1_000_000, 100), **text()),
         reading("CSV of numbers", ".csv", _numbers, (2_000, 5_000), **text()),
         reading("CSV with labels and dates", ".csv", _mixed, (100_000, 20), **text(parse_dates=["day"])),
-        reading(
-            "a workbook", ".xlsx", _mixed, (10_000, 20), pandas=partial(pd.read_excel, engine="calamine")
+        *(
+            reading("a workbook", ".xlsx", _mixed, size, pandas=partial(pd.read_excel, engine="calamine"))
+            for size in ((2_000, 20), (20_000, 20), (2_000, 200))
         ),
-        reading("Parquet", ".parquet", _numbers, (100_000, 40), pandas=pd.read_parquet),
+        *(
+            reading("Parquet", ".parquet", _numbers, size, pandas=pd.read_parquet)
+            for size in ((100_000, 40), (1_000_000, 40), (100_000, 400))
+        ),
+        reading("ARFF", ".arff", _numbers, (100_000, 40), scipy=_scipy_arff),
         *(
             Case(
                 f"Bin {size[0]:,} x {size[1]:,}",

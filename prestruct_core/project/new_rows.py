@@ -1,7 +1,5 @@
 """A trained project applied to rows that it has not seen."""
 
-import re
-import unicodedata
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +12,7 @@ import pandas as pd
 from prestruct_core.data.encoding import Encoding, GapFeature, LabelFeature
 from prestruct_core.data.reading.result import listed, quoted
 from prestruct_core.data.roles import row_weights
+from prestruct_core.data.spelling import other_spellings
 from prestruct_core.data.values import GAP, as_labels, as_numbers, gaps
 from prestruct_core.errors import UserError
 from prestruct_core.network.model import Model
@@ -87,7 +86,7 @@ def predict_rows(
     """Columns are matched by name, and only the inputs that the network uses are needed."""
     model = trained_model(project, network)
     used = model.structure.used_inputs
-    renamed = _other_spellings(list(table), [column.name for column in project.columns])
+    renamed = other_spellings(table, [column.name for column in project.columns])
     renamed = {written: name for written, name in renamed.items() if name in {*used, *project.outputs}}
     table = table.rename(columns=renamed)
     if missing := [f"“{name}”" for name in used if name not in table]:
@@ -124,19 +123,6 @@ def predict_rows(
         scores,
         renamed,
     )
-
-
-def _other_spellings(written: list[str], known: list[str]) -> dict[str, str]:
-    """Names that differ only in case, blanks and underscores, where that leaves one on each side."""
-
-    def by_letters(names: list[str], others: set[str]) -> dict[str, str]:
-        spare = [name for name in names if name not in others]
-        keys = [re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", str(name)).casefold()) for name in spare]
-        counts = Counter(keys)
-        return {key: name for key, name in zip(keys, spare, strict=True) if counts[key] == 1}
-
-    wanted = by_letters(known, set(written))
-    return {name: wanted[key] for key, name in by_letters(written, set(known)).items() if key in wanted}
 
 
 def _prediction_table(project: Project, encoding: Encoding, predicted: dict[str, np.ndarray]) -> pd.DataFrame:

@@ -9,6 +9,7 @@ import pandas as pd
 from prestruct_core.data.reading.declared import Declared
 from prestruct_core.data.reading.result import Reading
 from prestruct_core.data.roles import describe_columns
+from prestruct_core.data.spelling import as_spelled_in
 from prestruct_core.project.project import Project, Settings
 
 
@@ -40,4 +41,6 @@ def new_project(
 
 
 def start_project(reading: Reading, outputs: Iterable[str] = (), weights: str | None = None) -> Project:
+    """`outputs` are as the user typed them."""
+    outputs = as_spelled_in(reading.table, outputs)
     return new_project(reading.table, outputs, name=reading.name, weights=weights)

@@ -40,3 +40,8 @@ def test_gap_codes_and_abbreviations_are_kept(path, tmp_path):
     path.write_text(OCCAM)
     save_project(new_project(read_table(path)), tmp_path / "saved")
     assert list(Declared.of(load_project(tmp_path / "saved").table).abbreviations) == ["alpha", "zed"]
+
+
+def test_an_output_may_be_typed_in_another_case(path):
+    path.write_text("x,Body Mass\n1.5,2\n2.5,4\n")
+    assert start_project(finish(read_source(path)), ["body_mass"]).outputs == ("Body Mass",)

@@ -59,6 +59,16 @@ def test_a_dressed_up_sheet_gives_its_plain_table(tmp_path):
     )
 
 
+def test_a_merged_cell_holds_for_each_of_its_rows(tmp_path):
+    sites = ["Oslo", None, None, "Lyon", None, None]
+    rows = [[], [None, "x", "site"], *([None, i + 0.5, site] for i, site in enumerate(sites))]
+    book = openpyxl.load_workbook(save_workbook(tmp_path / "a.xlsx", Data=rows))
+    book.active.merge_cells("C3:C5")
+    book.active.merge_cells("C6:C7")
+    book.save(tmp_path / "a.xlsx")
+    assert read_table(tmp_path / "a.xlsx")["site"].fillna("").tolist() == ["Oslo"] * 3 + ["Lyon"] * 2 + [""]
+
+
 def test_choice_of_sheet(tmp_path):
     path = save_workbook(
         tmp_path / "a.dat", One=[["a", "b"], [1, 2], [3, 4]], Two=[["c", "d"], *[[5, 6]] * 9], Void=[]

@@ -151,6 +151,22 @@ def test_a_few_stray_cells_leave_numbers_numbers_and_are_named():
     assert "2 cells" in reading.notes[0] and "“oops” in row 1" in reading.notes[0]
 
 
+def test_one_column_with_decimal_commas():
+    assert pasted("mass\n1,5\n2,25\n3\n4,5\n").table.to_dict("list") == {"mass": [1.5, 2.25, 3, 4.5]}
+
+
+@pytest.mark.parametrize(("name", "cell"), [("date", 20240131), ("Date Egg", 45322), ("start_date", 45322)])
+def test_numbers_under_the_name_of_a_date_are_dates(name, cell):
+    table = pasted(f"{name},price\n{cell},{cell}\n,1\n{cell - 1},2\n").table
+    assert table[name].dropna().astype(str).tolist() == ["2024-01-31", "2024-01-30"]
+    assert table["price"][0] == cell
+
+
+def test_a_line_break_in_a_cell_is_no_open_quote():
+    table = pasted('a,b\n1,"one,\ntwo"\n2,three\n3,four\n').confirmed().table
+    assert table["b"].tolist() == ["one, two", "three", "four"]
+
+
 def test_units_in_cells():
     assert column("1.5 kg", "2kg", "3 kg").tolist() == [1.5, 2, 3]
     assert column("5%", "12.5 %", "7%").tolist() == [5, 12.5, 7]
@@ -194,11 +210,13 @@ def test_blocks_agree_with_one_pass_and_count_lines(monkeypatch):
         ("day,b\n01/02/2024,5\n03/04/2024,6\n", "“01/02/2024”.*day_first"),
         ("oops,2.5,1.25\n1.5,2.5,3.5\n2.5,1.5,0.5\n3,1,2\n", "Line 1.*header_row"),
         ('a,b,c,d\n1,2,3,"x\n4,5,6,y\n7,8,9,z\n', "quote.*line 2"),
+        ("a,b\n1,5,2,5\n2,5,3,5\n4,1,5,5\n", "Line 1.*commas mark decimals"),
+        ("a,b\n1,2\n3,4\n5,6\n\nc,d\n7,8\n9,10\n", "Line 2, 3, 4.*another table"),
         ("a,b\n", "no rows"),
         ("", "empty"),
         (",,\n,,\n", "empty"),
         ('{"a": [1, 2]}', "JSON"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "Cannot read"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 4, "no text"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],
 )

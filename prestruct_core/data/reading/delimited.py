@@ -20,6 +20,7 @@ from prestruct_core.steps import Progress, Steps
 SEPARATORS = (",", ";", "\t", "|", " ")
 HEAD_CELLS = 100_000
 _PLAIN = re.compile(r"\s*[-+]?(\d{1,15}|\d*[.,]\d*)([eE][-+]?\d+)?\s*")
+_COMMA_DECIMAL = re.compile(r"\s*-?\d+(,\d+)?\s*")
 
 
 def read_delimited(stream: BinaryIO, size: int, start: str, found: Findings) -> Steps[Reading]:
@@ -77,12 +78,20 @@ def _find_dialect(lines: list[str], found: Findings) -> Dialect:
         separator = (dialect and dialect.delimiter) or ","
         if separator == " " and 2 * sum(" " in line for line in sample) <= len(sample):
             separator = ","  # one column, with a blank in its name
+        elif separator == "," and _is_one_column(filled):
+            separator = ";"
         quote = "'" if dialect and dialect.quotechar == "'" else quote
     found.separator = separator
     if separator != " ":
         return Dialect(separator, quote)
     cuts = _aligned_columns(lines)
     return Dialect("\t", quote, partial(_cut_at, cuts)) if cuts else Dialect(" ", quote, _single_blanks)
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether one name stands over numbers with decimal commas."""
+    name, *rows = lines
+    return "," not in name and "," in "".join(rows) and all(map(_COMMA_DECIMAL.fullmatch, rows))
 
 
 def _unaligned(line: str) -> str:

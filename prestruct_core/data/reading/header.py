@@ -81,9 +81,35 @@ def find_header(head: Sequence[Line], found: Findings) -> Header:
         found.notes.append(
             f"Skipped line {listed([line.number for line in before])} above the table: {first}."
         )
+        if wanted is None:
+            _doubt_skipping(before, header, body, found)
     if names is None:
         found.notes.append("No line holds names, so the columns are numbered.")
     return header
+
+
+def _doubt_skipping(before: list[Line], header: Header, body: "_Body", found: Findings) -> None:
+    """What lies above the table may be no title: another table, or names over numbers split at commas."""
+    rows = [line for line in before if _filled(line) > 1 and all(map(is_value, filter(None, line.cells)))]
+    last = before[-1]
+    if len(rows) > 1:
+        found.doubt(
+            "header_row",
+            f"Line {listed([row.number for row in rows])}: data above the names, as of another table. "
+            "Keep one table in the file, or give the header row.",
+        )
+    elif (
+        not header.line
+        and found.separator == ","
+        and not _is_comment(last)
+        and len(last.cells) < body.width <= 2 * len(last.cells)
+        and not any("." in cell for row in body.rows for cell in row.cells)
+    ):
+        found.doubt(
+            "header_row",
+            f"Line {last.number} has fewer cells than the rows below it. If their commas mark decimals, "
+            "put semicolons between the cells. If it is a title, give 0 as the header row.",
+        )
 
 
 def marked(head: Sequence[Line], header: Header) -> tuple[Line, ...]:

@@ -12,7 +12,7 @@ from prestruct_core.data.reading.cells import Cells, Distinct
 from prestruct_core.data.reading.labels import read_labels, respelled
 from prestruct_core.data.reading.numbers import Written, is_ascii, read_numbers
 from prestruct_core.data.reading.result import Findings, quoted
-from prestruct_core.data.reading.times import TIME, exact_dates, read_dates, read_hours
+from prestruct_core.data.reading.times import TIME, exact_dates, numbered_dates, read_dates, read_hours
 
 STRAY_SHARE = 0.05
 _NUMBER_START = re.compile(r"\W*([A-Z]{1,2}\$|USD|EUR|GBP|CHF|JPY)?\W*\d")
@@ -156,9 +156,9 @@ def _finished(name: str, values: np.ndarray, found: Findings) -> np.ndarray:
     if np.isinf(values).any():
         found.notes.append(f"{quoted(name)}: infinite values are read as missing.")
         values = np.where(np.isinf(values), np.nan, values)
-    if _DATE_NAME.search(name) and np.fmin.reduce(values) > 20_000 and np.fmax.reduce(values) < 70_000:
-        found.notes.append(f"{quoted(name)}: the numbers are read as a spreadsheet's dates.")
-        return np.datetime64("1899-12-30", "us") + np.round(values * 86_400).astype("m8[s]")
+    if _DATE_NAME.search(name) and (dates := numbered_dates(values)) is not None:
+        found.notes.append(f"{quoted(name)}: the numbers are read as dates.")
+        return dates
     whole = all(
         (np.floor(part) == part).all() and np.abs(part).max() < 2**53 for part in (values[:50], values)
     )

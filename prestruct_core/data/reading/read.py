@@ -114,7 +114,11 @@ def _encoding(start: bytes) -> str:
         return other, round(match.chaos, 1), -match.coherence, ENCODINGS.index(match.encoding)
 
     matches = from_bytes(start, cp_isolation=list(ENCODINGS), threshold=10, preemptive_behaviour=False)
-    return min(matches, key=doubt).encoding if matches else "utf_8"
+    if not matches:
+        raise UserError(
+            "It holds no text, workbook or Parquet table. Save it as CSV, or choose its encoding."
+        )
+    return min(matches, key=doubt).encoding
 
 
 def _read_text(stream: BinaryIO, size: int, start: str, found: Findings) -> Steps[Reading]:

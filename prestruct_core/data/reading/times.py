@@ -31,6 +31,18 @@ def exact_dates(texts: pa.ChunkedArray) -> np.ndarray | None:
         return None
 
 
+def numbered_dates(values: np.ndarray) -> np.ndarray | None:
+    """Dates, if all the numbers are a spreadsheet's, such as 45322, or all are written like 20240131."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    if low > 20_000 and high < 70_000:
+        return np.datetime64("1899-12-30", "us") + np.round(values * 86_400).astype("m8[s]")
+    if low > 1900_00_00 and high < 2100_00_00:
+        texts = pa.array(values, from_pandas=True).cast(pa.string()).to_pandas()
+        dates = pd.to_datetime(texts, format="%Y%m%d", errors="coerce").to_numpy("M8[us]")
+        return dates if (np.isnat(dates) == np.isnan(values)).all() else None
+    return None
+
+
 def read_dates(texts: pa.Array, day_first: bool) -> np.ndarray:
     """Datetime64 values, with NaT where a text is no date. Times with a zone become UTC."""
     iso = pc.match_substring_regex(texts, f"^{_ISO}$").to_numpy(zero_copy_only=False)

@@ -2,16 +2,24 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from prestruct_core.data.limits import MAX_CELLS, MAX_WORKBOOK_BYTES, check_size
 from prestruct_core.data.reading.assemble import assemble, file_decimal
@@ -23,6 +31,7 @@ from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps
 
 BATCH_CELLS = 50_000
+Merges = dict[int, dict[int, int]]  # for the row where cells start, and each one's column, its last row
 
 
 def read_workbook(path: Path, found: Findings) -> Steps[Reading]:
@@ -44,7 +53,10 @@ def read_workbook(path: Path, found: Findings) -> Steps[Reading]:
     header = find_header(head, found)
     typed = [Line(number, [cell for cell in cells if isinstance(cell, str)]) for number, cells in top]
     found.decimal = found.decimal or file_decimal(typed, header.data_from)
-    body = (cells for number, cells in chain(top, rows) if number >= header.data_from)
+    merges = _merges(book, sheet, head, header.data_from)
+    if merges:
+        found.notes.append("A cell that is merged over several rows holds for each of them.")
+    body = _unmerged((row for row in chain(top, rows) if row[0] >= header.data_from), merges)
     parts: list[list[Cells]] = [[] for _ in header.names]
     size = BATCH_CELLS // sheet.width + 20
     while batch := list(islice(body, size)):
@@ -112,6 +124,33 @@ def _holds_numbers(sheet: CalamineSheet) -> bool:
 def _rows(sheet: CalamineSheet) -> Iterator[tuple[int, list[Any]]]:
     """Each row with the number that the spreadsheet shows for it."""
     return islice(enumerate(sheet.iter_rows(), 1), (sheet.start or (0, 0))[0], None)
+
+
+def _merges(book: CalamineWorkbook, sheet: CalamineSheet, head: list[Line], data_from: int) -> Merges:
+    """Finding them reads the sheet again, so only if its first rows have an empty cell under a filled one."""
+    rows = [line.cells for line in head if line.number >= data_from and any(line.cells)]
+    if not any(a and not b for above, below in pairwise(rows) for a, b in zip(above, below, strict=True)):
+        return {}
+    merges: Merges = {}
+    with suppress(MergedCellsNotSupported):
+        ranges = book.get_sheet_by_name(sheet.name, load_merged_cells=True).merged_cell_ranges
+        for (top, left), (bottom, _) in ranges:
+            column = left - (sheet.start or (0, 0))[1]
+            if data_from <= top + 1 <= bottom and 0 <= column < sheet.width:
+                merges.setdefault(top + 1, {})[column] = bottom + 1
+    return merges
+
+
+def _unmerged(rows: Iterable[tuple[int, list[Any]]], merges: Merges) -> Iterator[list[Any]]:
+    ends: dict[int, int] = {}
+    above: list[Any] = []
+    for number, cells in rows:
+        for column, end in ends.items():
+            if number <= end:
+                cells[column] = above[column]
+        ends |= merges.get(number, {})
+        above = cells
+        yield cells
 
 
 def _text(cell: object) -> str:
