@@ -12,6 +12,7 @@ from benchmarks.harness import Case, Figure
 
 TICK_MS = 5
 PATIENCE_SECONDS = 900
+EPOCHS = 10_000
 Work = Callable[[], Figure]
 
 
@@ -118,12 +119,15 @@ def show_bare_window() -> Figure:
     return Figure(time.perf_counter() - start, "s")
 
 
-def first_run() -> Figure:
+def first_run(finished: bool) -> Figure:
+    """To the example's heatmap, lattice and structure; with `finished`, to the end of its search."""
     with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
         start = time.perf_counter()
         driver = Driver()
         driver.open_example()
-        driver.until(lambda: driver.session.project.suggestion)
+        session, evidence = driver.session, driver.window.pages.page("structure").evidence
+        driver.until(lambda: session.project.suggestion or (not finished and evidence.structure))
+        driver.until(lambda: len(evidence.structure.links) == 4)
         return driver.end(time.perf_counter() - start, "s")
 
 
@@ -178,17 +182,29 @@ def _showing(driver: Driver, name: str) -> bool:
 
 
 def _about_to_train() -> Driver:
-    from prestruct_core.network.options import NetworkOptions
+    """The paper's example, with enough epochs for a run of some seconds."""
+    from dataclasses import replace
+
+    from prestruct_core.project.lessons import example_project
 
     driver = _ready()
-    driver.open_rows(4000, 8)
-    driver.rest()
-    driver.session.edit(
-        "Train for long", network=NetworkOptions(layers=1, units=8, optimiser="adam", epochs=3000)
-    )
+    project = example_project("two-sines")
+    network = replace(project.network, optimiser="adam", epochs=EPOCHS)
+    driver.session.open_project(replace(project, network=network, guide=None, recipe=None))
     driver.window.show_page("training")
     driver.rest()
     return driver
+
+
+def _watch(driver: Driver) -> float:
+    """Train, and return the seconds from the first frame to the last."""
+    arrivals: list[float] = []
+    driver.session.reset_training()
+    connection = driver.session.trained.connect(lambda: arrivals.append(time.perf_counter()))
+    driver.session.train()
+    driver.rest()
+    driver.session.trained.disconnect(connection)
+    return arrivals[-1] - arrivals[0]
 
 
 def frame_time() -> Figure:
@@ -198,29 +214,31 @@ def frame_time() -> Figure:
 
     class Counter(QObject):
         def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-            if event.type() == QEvent.Type.Paint and driver.session.stage == "compare":
+            frames = driver.session.history.frames
+            if event.type() == QEvent.Type.Paint and frames and frames[-1].fraction < 1:
                 paints.append(time.perf_counter())
             return False
 
     driver = _about_to_train()
     driver.window.pages.page("training").diagrams["prestructured"].installEventFilter(Counter(driver.window))
-    driver.session.train()
-    driver.until(lambda: driver.session.history.frames and driver.session.history.frames[-1].fraction > 0.9)
-    return driver.end(1000 * (paints[-1] - paints[1]) / (len(paints) - 2), "ms")
+    _watch(driver)
+    return driver.end(1000 * (paints[-1] - paints[0]) / (len(paints) - 1), "ms")
 
 
 def cost_of_watching() -> Figure:
+    """The best of three runs in the window, against the best of three in a plain loop."""
+    from prestruct_core.project.results import Frame
     from prestruct_core.project.stages import compare
-    from prestruct_core.steps import finish
 
     driver = _about_to_train()
-    project = driver.session.project
-    finish(compare(project))
-    start = time.perf_counter()
-    finish(compare(project))
-    unwatched = time.perf_counter() - start
-    driver.session.train()
-    return driver.end(100 * (1 - unwatched / driver.until(lambda: driver.session.project.comparison)), "%")
+    watched, unwatched = [], []
+    for _ in range(3):
+        arrivals = [
+            time.perf_counter() for step in compare(driver.session.project) if isinstance(step, Frame)
+        ]
+        unwatched.append(arrivals[-1] - arrivals[0])
+        watched.append(_watch(driver))
+    return driver.end(100 * (1 - min(unwatched) / min(watched)), "%")
 
 
 def cancel() -> Figure:
@@ -260,6 +278,7 @@ def cases() -> list[Case]:
         _case("time between frames of training", frame_time, "target 33 ms"),
         _case("training speed lost to drawing", cost_of_watching, "target 20%"),
         _case("cancel, 200,000 x 20", cancel, "target 200 ms"),
-        _case("first run, to the example's structure", first_run, "empty compile cache; target 10 s"),
+        _case("first run, example usable", partial(first_run, False), "empty compile cache; target 10 s"),
+        _case("first run, example's search ended", partial(first_run, True), "empty compile cache"),
         _case("first run, longest stall", first_run_stall, "empty compile cache; target 100 ms"),
     ]

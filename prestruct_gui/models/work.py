@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".prestruct"
 LESSON_SUFFIX = ".toml"
+HEAD_START_SECONDS = 0.12  # for drawing the heatmap, before the search takes every core
 
 _saving = threading.Lock()  # an earlier save must not end after a later one
 
@@ -24,9 +26,12 @@ _saving = threading.Lock()  # an earlier save must not end after a later one
 def run_stage(name: str, project: Project) -> Steps[Project]:
     from prestruct_core.project import first_run, stages
 
-    if name == "analyse" or not first_run.compiling():
-        return (yield from getattr(stages, name)(project))
-    if name == "suggest" and project.settings.method == "auto":
+    if name == "analyse":
+        return (yield from stages.analyse(project))
+    if name == "suggest":
+        time.sleep(HEAD_START_SECONDS)
+        yield Progress("Searching for the structure")
+    if name == "suggest" and project.settings.method == "auto" and first_run.compiling():
         from prestruct_core.discovery.automatic import search_blocks
 
         # This part of the search trains no network, so there is a structure to look at meanwhile.

@@ -29,7 +29,7 @@ from prestruct_gui.views.training.scores import ScoreCard
 from prestruct_gui.views.training.transport import Transport
 
 FRAME_MS = 30
-CURVE_SECONDS = 0.2  # the plot and the table cost three times as much to draw as both networks
+REST_SECONDS = {"curves": 0.2, "scores": 0.4}  # in a run; each costs more to draw than both networks
 CURVES_TIP = (
     "The squared error after each epoch, in percent of that of always guessing the average. "
     "Where the held-out line rises while the training line falls, the network is learning noise."
@@ -55,7 +55,7 @@ class TrainingPage(SessionView):
         self.setLayout(column(self._state))
         self._next_frame = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._next_frame.timeout.connect(self._draw_due)
-        self._due, self._curves_due = False, 0.0
+        self._due, self._rested_at = False, dict.fromkeys(REST_SECONDS, 0.0)
         self.transport.moved.connect(self._move)
         self.tabs.currentChanged.connect(self._draw)
         self.output.chosen.connect(self._draw)
@@ -135,11 +135,11 @@ class TrainingPage(SessionView):
     def _draw_due(self) -> None:
         if self._due:
             self._due = False
-            self._draw(curves=time.monotonic() > self._curves_due)
+            self._draw(sparing=True)
         else:
             self._next_frame.stop()
 
-    def _draw(self, *_: object, curves: bool = True) -> None:
+    def _draw(self, *_: object, sparing: bool = False) -> None:
         project = self.session.project
         if not (project and project.outputs and self.isVisible()) or self.behind:
             return
@@ -148,9 +148,9 @@ class TrainingPage(SessionView):
         models = {role: getattr(source, role) for role in ROLES} if source else None
         for role, diagram in self.diagrams.items():
             diagram.show_model((models or self._untrained).get(role), trained=models is not None)
-        if curves:
-            self._curves_due = time.monotonic() + CURVE_SECONDS
+        if not sparing or self._takes_turn("curves"):
             self._draw_curves(frame, comparison)
+        if not sparing or self._takes_turn("scores"):
             self.scores.show_errors(frame, comparison)
         self.agreement.show_models(
             models, self.output.value, live=frame is not None and self.transport.playing
@@ -158,6 +158,11 @@ class TrainingPage(SessionView):
         self.verdict.setText(self._state_in_words(project))
         set_kind(self.verdict, "strong" if comparison else "")
         set_kind(self._banner, "info" if comparison else "card")
+
+    def _takes_turn(self, part: str) -> bool:
+        if rested := time.monotonic() > self._rested_at[part]:
+            self._rested_at[part] = time.monotonic() + REST_SECONDS[part]
+        return rested
 
     def _draw_curves(self, frame: Frame | None, comparison: Comparison | None) -> None:
         curves = {role: getattr(comparison or self.session.history, f"{role}_curve") for role in ROLES}
