@@ -17,7 +17,7 @@ _HOMES = {
     "Constraints": "discovery.suggestion",
     "Relation": "structure.structure",
     "NetworkOptions": "network.options",
-    "new_project": "project.stages",
+    "new_project": "project.opening",
     "complete": "project.stages",
     "load_project": "project.file",
     "save_project": "project.file",

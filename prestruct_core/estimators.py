@@ -72,13 +72,13 @@ class _Prestructured(BaseEstimator):
         if y is None:
             raise UserError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
         inputs = self._inputs(x, fitting=True)
-        outputs = self._outputs(y, taken=set(inputs))
+        outputs = self._outputs(y, inputs)
         check_consistent_length(inputs, outputs)
         table = pd.concat([inputs, outputs], axis=1)
         columns = describe_columns(table, list(outputs), self.weights)
-        seed = self.random_state
-        seed = int(seed if isinstance(seed, int | np.integer) else check_random_state(seed).randint(2**31))
-        settings = Settings(seed=seed, held_out=0, method="paper" if self.structure == "paper" else "auto")
+        settings = Settings(
+            seed=_seed(self.random_state), held_out=0, method="paper" if self.structure == "paper" else "auto"
+        )
         project = Project("", table, self._with_roles(columns), settings, network=options)
         self.model_: Model = finish(self._train(project))
         self.structure_, self.blocks_ = self.model_.structure, self.model_.structure.blocks
@@ -135,7 +135,7 @@ class _Prestructured(BaseEstimator):
             self._input_names = [str(name) for name in table]
         return table.set_axis(self._input_names, axis=1)
 
-    def _outputs(self, y: Any, taken: set[str]) -> pd.DataFrame:
+    def _outputs(self, y: Any, inputs: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(y, pd.Series | pd.DataFrame):
             dtype = "numeric" if self._kind == "continuous" else None
             y = check_array(y, ensure_2d=False, dtype=dtype, input_name="y")
@@ -144,15 +144,20 @@ class _Prestructured(BaseEstimator):
         names = [str(name) if isinstance(y, pd.DataFrame) else f"y{name}" for name in table]
         if self._flat:
             names = ["y" if getattr(y, "name", None) is None else str(y.name)]
-        if clash := taken.intersection(names):
-            if isinstance(y, pd.DataFrame) or getattr(y, "name", None) is not None:
-                raise UserError(f"“{clash.pop()}” is both a column of x and an output. Drop it from x.")
-            names = [f"{name} (output)" for name in names]
+        for i, name in enumerate(names):
+            if name in inputs and inputs[name].equals(table.iloc[:, i]):
+                raise UserError(f"“{name}” is both a column of x and an output. Drop it from x.")
+            if name in inputs:  # pandas gives sin(x["a"]) the name "a"
+                names[i] = "y" if self._flat and "y" not in inputs else f"{name} (output)"
         return table.set_axis(names, axis=1)
 
     def _predict(self, x: Any) -> list[np.ndarray]:
         check_is_fitted(self)
         return list(self.model_.predict(self._inputs(x, fitting=False)).values())
+
+
+def _seed(state: Any) -> int:
+    return int(state if isinstance(state, int | np.integer) else check_random_state(state).randint(2**31))
 
 
 def _holds_text(x: Any) -> bool:
@@ -212,6 +217,12 @@ class PrestructuredRegressor(RegressorMixin, _Prestructured):
         columns = self._predict(X)
         return columns[0] if self._flat else np.column_stack(columns)
 
+    def sample(self, X: Any, random_state: Any = None) -> np.ndarray:
+        """A Potts network's outputs when each block draws one unit for each row; `predict` is their mean."""
+        check_is_fitted(self)
+        columns = list(self.model_.sample(self._inputs(X, fitting=False), _seed(random_state)).values())
+        return columns[0] if self._flat else np.column_stack(columns)
+
 
 class PrestructuredClassifier(ClassifierMixin, _Prestructured):
     """A network with only the connections that the data support, for one or several classes.
@@ -231,8 +242,8 @@ class PrestructuredClassifier(ClassifierMixin, _Prestructured):
         self.classes_ = self._classes[0] if len(self._classes) == 1 else self._classes
         return self
 
-    def _outputs(self, y: Any, taken: set[str]) -> pd.DataFrame:
-        table = super()._outputs(y, taken)
+    def _outputs(self, y: Any, inputs: pd.DataFrame) -> pd.DataFrame:
+        table = super()._outputs(y, inputs)
         for _, cells in table.items():
             check_classification_targets(cells[~gaps(cells)].to_numpy())
         return table

@@ -65,6 +65,10 @@ class Target:
         matches = np.array(self.labels, object)[:, None] == np.array(labels, object)
         return np.hstack([matches, np.full((self.width, 1), np.nan)], dtype=np.float32)[:, codes]
 
+    def scaled(self, predicted: np.ndarray) -> np.ndarray:
+        """Predictions on the scale of `encode`, shaped (rows, units)."""
+        return predicted if self.labels else ((predicted - self.mean) / (self.scale or 1))[:, None]
+
     def activate(self, units: np.ndarray) -> np.ndarray:
         """Predictions on the scale of `encode`, from the network's units by rows."""
         if not self.labels:

@@ -25,6 +25,7 @@ from prestruct_core.steps import Progress, Steps
 SAMPLE = 4000  # sorted values from which a column's curve is learned
 SKEW = 1.0  # from which a number's long tail is shortened
 KURTOSIS = 8.0  # from which both are
+STRAY = 10  # times the range of the other values, from which a value is a stray
 RAMPS = 12
 RAMP_HEIGHT = 0.7
 
@@ -126,8 +127,19 @@ def _number_target(name: str, known: np.ndarray) -> Target:
     return Target(name, mean=float((known / size).mean() * size), scale=float((known / size).std() * size))
 
 
-def _number_feature(name: str, ordered: np.ndarray) -> NumberFeature:
+def _without_strays(ordered: np.ndarray) -> np.ndarray:
+    """Leave out a few values far beyond all others. They are then treated like new rows out of range."""
+    distinct = np.unique(ordered)
+    if len(distinct) < 20:
+        return ordered
+    low, high = distinct[[len(distinct) // 50 + 1, -(len(distinct) // 50 + 2)]]
+    reach = STRAY * (high - low)
+    return ordered[(ordered >= low - reach) & (ordered <= high + reach)]
+
+
+def _number_feature(name: str, sample: np.ndarray) -> NumberFeature:
     """Mean 0 and spread 1. A column with long tails is first bent, so that they do not flatten the rest."""
+    ordered = _without_strays(sample)
     low, median, high = ordered[[0, len(ordered) // 2, -1]]
     if low == high:
         return NumberFeature(name, name, (0.0, 1.0), (0.0, 0.0), 0.0)
@@ -145,7 +157,7 @@ def _number_feature(name: str, ordered: np.ndarray) -> NumberFeature:
         np.r_[low - before, inner, high + after],
         np.r_[values[0] - rise, values, values[-1] + rise],
     )
-    bent = np.interp(ordered, knots, values)
+    bent = np.interp(sample, knots, values)
     values = (values - bent.mean()) / bent.std()
     knots, distinct = np.unique(knots, return_index=True)
     values = values[distinct]

@@ -99,10 +99,13 @@ class AdditiveModel:
         gains = (lapack.dtrtrs(factor, new @ self.pull.T, lower=1)[0] ** 2).sum(axis=1).cumsum()
         df = (np.diag(factor) ** 2 > 2 * self._ridge + 1e-3 * sizes).cumsum()
         # Where errors are large just where the term is, chance gains are too: the sandwich correction.
-        excess = ((new * new) @ self._row_noise / sizes).cumsum() / np.arange(1, len(new) + 1) / self._noise
+        excess = (new * new) @ self._row_noise / sizes / self._noise + 1e-9
         ends = np.flatnonzero(np.diff(levels, append=-1))
-        gains, df = gains[ends], df[ends]
-        return term, levels[ends], self._surprise(gains, df, self._squares - gains, excess[ends]) * (df > 0)
+        gains, df, mean = gains[ends], df[ends], excess.cumsum()[ends] / (ends + 1)
+        # When a few functions have most of that noise, they are all the degrees of freedom (Satterthwaite).
+        uneven = (excess**2).cumsum()[ends] / (ends + 1) / mean**2
+        chi_square, freedom = self._statistic(gains, df, self._squares - gains, mean)
+        return term, levels[ends], surprise_nats(chi_square / uneven, freedom / uneven) * (df > 0)
 
     def worth(self, inputs: InputSet) -> tuple[np.ndarray, np.ndarray]:
         """Each level of a term in the model, and the surprise at what it and those above it add."""
@@ -115,9 +118,7 @@ class AdditiveModel:
         factor = np.linalg.cholesky(self._inverse[:, own].T @ self._inverse[:, own])
         losses = (lapack.dtrtrs(factor, self._coefficients[own], lower=1)[0] ** 2).sum(axis=1).cumsum()
         ends = np.flatnonzero(np.diff(term.levels[::-1], append=-1))
-        surprise = self._surprise(
-            losses[ends], ends + 1, np.full(len(ends), self._squares), np.ones(len(ends))
-        )
+        surprise = surprise_nats(*self._statistic(losses[ends], ends + 1, self._squares, 1.0))
         return term.levels[::-1][ends][::-1], surprise[::-1]
 
     def loss_bits(self) -> float:
@@ -132,15 +133,16 @@ class AdditiveModel:
         """What one function gains by chance, over all the output's units."""
         return len(self._targets) - 1 if self._classes else self._squares / self.cases
 
-    def _surprise(
-        self, gains: np.ndarray, df: np.ndarray, left: np.ndarray, excess: np.ndarray
-    ) -> np.ndarray:
+    def _statistic(
+        self, gains: np.ndarray, df: np.ndarray, left: np.ndarray | float, excess: np.ndarray | float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Chi-square, and its degrees of freedom."""
         if self._classes:
             # The curvature is an upper bound, so chance gains may be well under one for each class.
-            return surprise_nats(gains / np.maximum(excess, 0.5 / self._noise), df * (len(self._targets) - 1))
+            return gains / np.maximum(excess, 0.5 / self._noise), df * (len(self._targets) - 1)
         spare = np.maximum(self.cases - self.size - df / 2, 1)
         ratio = np.log1p(gains / np.maximum(left, NOISE_FLOOR * self.cases))
-        return surprise_nats(spare * ratio / np.maximum(excess, 1), df)
+        return spare * ratio / np.maximum(excess, 1), df
 
     def _weigh(self, weights: np.ndarray) -> None:
         self._weights = weights

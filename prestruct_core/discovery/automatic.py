@@ -1,19 +1,18 @@
 """Finding a structure with no settings: a stepwise search for terms, then a contest between networks."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
 from prestruct_core.discovery.additive import AdditiveModel
 from prestruct_core.discovery.basis import Basis
-from prestruct_core.discovery.contest import Entry, Sizes, coarser_structures, hold_contest, winners
+from prestruct_core.discovery.contest import Contest, Result, Sizes
 from prestruct_core.discovery.describe import listed
-from prestruct_core.discovery.reasons import why_dropped
-from prestruct_core.discovery.suggestion import Constraints, Dropped, Move, Suggestion
+from prestruct_core.discovery.reasons import informative_links, why_dropped
+from prestruct_core.discovery.suggestion import Constraints, Dropped, Finer, Move, Suggestion
 from prestruct_core.discovery.terms import Change, TermSearch
 from prestruct_core.network.dataset import Dataset
-from prestruct_core.network.trials import Trials
+from prestruct_core.network.trials import Trials, total
 from prestruct_core.parallel import one_blas_thread
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.structure import Structure
@@ -33,14 +32,14 @@ def discover(data: Dataset, constraints: Constraints, seed: int) -> Steps[Sugges
     with one_blas_thread():
         basis = yield from _basis(data, seed)
         suggestion = yield from _search(basis, constraints, len(data))
-        trials = Trials(data, seed)
+        trials, found = Trials(data, seed), suggestion.structure
         if trials.possible:
             allowed = Structure.dense(data.inputs, data.outputs).links - constraints.forbidden
             everything = Structure.from_links(data.inputs, data.outputs, allowed)
-            entries = yield from hold_contest(
-                trials, coarser_structures(suggestion.structure, everything), suggestion.sizes
-            )
-            suggestion = _after_contest(suggestion, entries, knows_dense=not constraints.forbidden)
+            informative = yield from informative_links(basis)
+            contest = Contest(trials, found, everything, suggestion.sizes)
+            result = yield from contest.run(drops_information=bool((informative & allowed) - found.links))
+            suggestion = _after_contest(suggestion, result, knows_dense=not constraints.forbidden)
         dropped: list[Dropped] = []
         for output, blocks in suggestion.structure.blocks.items():
             forbidden = {name for name, out in constraints.forbidden if out == output}
@@ -84,7 +83,7 @@ def _search(basis: Basis, constraints: Constraints, all_rows: int) -> Steps[Sugg
             sets = [*model.terms, *((index,) for index in required)]
             structure = structure.with_blocks(output, ([inputs[i] for i in indices] for indices in sets))
             if structure != path[-1].structure:
-                path.append(Move(structure, _evidence(step, [inputs[i] for i in step.inputs], output)))
+                _go_to(path, Move(structure, _evidence(step, [inputs[i] for i in step.inputs], output)))
                 yield Suggestion(tuple(path))
         covered |= search.covered
     notes = [
@@ -99,11 +98,20 @@ def _search(basis: Basis, constraints: Constraints, all_rows: int) -> Steps[Sugg
     return Suggestion(tuple(path), sizes=_sizes(structure, models, all_rows), coverage=" ".join(notes))
 
 
+def _go_to(path: list[Move], move: Move) -> None:
+    """A move back to an earlier structure erases the detour."""
+    visited = [earlier.structure for earlier in path]
+    if move.structure in visited:
+        del path[visited.index(move.structure) + 1 :]
+    else:
+        path.append(move)
+
+
 def _evidence(change: Change, names: list[str], output: str) -> str:
     subject = f"{listed(names)} together" if names[1:] else names[0]
     if change.added:
-        return f"Add {subject} → {output}: {change.bits:.3f} bits more for each row, beyond chance."
-    return f"Remove {subject} → {output}: beside the others, chance could give its {change.bits:.3f} bits."
+        return f"Add {subject} → {output}: {change.bits:.3f} bits more."
+    return f"Remove {subject} → {output}: its {change.bits:.3f} bits are within chance."
 
 
 def _sizes(structure: Structure, models: dict[str, AdditiveModel], rows: int) -> Sizes:
@@ -121,25 +129,29 @@ def _sizes(structure: Structure, models: dict[str, AdditiveModel], rows: int) ->
     return tuple(sizes)
 
 
-def _after_contest(suggestion: Suggestion, entries: Iterable[Entry], knows_dense: bool) -> Suggestion:
-    entries = list(entries)
-    path, won = list(suggestion.path), winners(entries)
-    for output, entry in won.items():
-        structure = path[-1].structure.with_blocks(output, entry.structure.blocks[output])
+def _after_contest(suggestion: Suggestion, result: Result, knows_dense: bool) -> Suggestion:
+    path, found, winner = list(suggestion.path), result.found, result.winner
+    whole = "dense" in winner.merges.values()
+    for outputs in [list(winner.merges)] if whole else ([output] for output in winner.merges):
+        structure = path[-1].structure
+        for output in outputs:
+            structure = structure.with_blocks(output, winner.structure.blocks[output])
         if structure != path[-1].structure:
-            found = next(other for other in entries if other.style == entry.style)
-            change = entry.errors[output].sum() / found.errors[output].sum() - 1
-            evidence = (
-                f"{MERGES[entry.name]} for {output}: the cross-validated error changes by {change:+.0%}."
+            after, before = (sum(side.errors[output].sum() for output in outputs) for side in (winner, found))
+            subject = MERGES[winner.merges[outputs[0]]] + ("" if whole else f" for {outputs[0]}")
+            outcome = (
+                f"{1 - after / before:.0%} less error in cross-validation"
+                if after < 0.99 * before
+                else "cross-validation could not show that the finer blocks do as well"
             )
-            path.append(Move(structure, evidence))
-    style = next(iter(won.values())).style
-    dense = min((entry for entry in entries if entry.name == "dense"), key=lambda entry: entry.total)
+            path.append(Move(structure, f"{subject}: {outcome}."))
+    finer = Finer(found.structure, total(found.errors) / max(total(winner.errors), 1e-30) - 1)
     sizes = tuple(size for size in suggestion.sizes if size[0] in path[-1].structure.relations)
     return replace(
         suggestion,
         path=tuple(path),
-        sizes=sizes if style == "smooth" else (),
-        style=style,
-        dense_style=dense.style if knows_dense else None,
+        sizes=sizes if winner.style == "smooth" and not whole else (),
+        style=winner.style,
+        dense_style=result.dense_style if knows_dense else None,
+        finer=finer if found.structure != winner.structure and found.structure.relations else None,
     )

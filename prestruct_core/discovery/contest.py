@@ -7,26 +7,92 @@ import networkx as nx
 import numpy as np
 
 from prestruct_core.network.options import Style
-from prestruct_core.network.trials import Trials
+from prestruct_core.network.trials import Errors, Trials, total
 from prestruct_core.steps import Steps
 from prestruct_core.structure.structure import Relation, Structure
 
 Sizes = tuple[tuple[Relation, int], ...]
 
+# The standard errors by which a coarser structure must win. Below 0, the finer one has to prove itself.
+USUAL_BAR = 1.0
+EMPTY_BAR = 2.5  # the search found nothing at all
+TANGLE_BAR = -2.5  # blocks that overlap so much that they are no simpler than one
+DROPPING_BAR = -1.5  # an input was dropped that tells something about the output
+SLACK = 0.03  # the share of the error that simplicity is worth
+NUMBER_FLOOR, CLASS_FLOOR = 1e-4, 0.02  # errors this small count as none
+ROUT = 0.7  # of the dense network's error: the contest ends early
+
 
 @dataclass(frozen=True, eq=False)
-class Entry:
-    name: str
+class Outcome:
+    """Each output's blocks and errors, and what was done to the search's blocks to reach them."""
+
     structure: Structure
+    merges: dict[str, str]
     style: Style
-    errors: dict[str, np.ndarray]
-
-    @property
-    def total(self) -> float:
-        return float(sum(rows.sum() for rows in self.errors.values()))
+    errors: Errors
 
 
-def coarser_structures(found: Structure, everything: Structure) -> dict[str, Structure]:
+@dataclass(frozen=True)
+class Result:
+    found: Outcome
+    winner: Outcome
+    dense_style: Style | None  # None if the contest ended before both were tried
+
+
+class Contest:
+    def __init__(self, trials: Trials, found: Structure, everything: Structure, sizes: Sizes) -> None:
+        self._trials, self._sizes = trials, sizes
+        self._structures = {**_coarser_structures(found), "dense": everything}
+        cases = trials.data.weights.sum()
+        self._floors = {
+            target.column: cases * (CLASS_FLOOR if target.labels else NUMBER_FLOOR)
+            for target in trials.data.encoding.targets
+        }
+
+    def run(self, drops_information: bool) -> Steps[Result]:
+        smooth = yield from self._finest(("found", "cliques", "components", "union"), "smooth")
+        dense = yield from self._try("dense", "sharp")
+        rout = total(smooth.errors) < ROUT * total(dense.errors) and "union" not in smooth.merges.values()
+        sharp = yield from self._finest(("found",) if rout else ("found", "union"), "sharp")
+        winner = sharp if self._beats(sharp.errors, smooth.errors, USUAL_BAR, slack=0) else smooth
+        found = yield from self._try("found", winner.style)
+        if rout:
+            return Result(found, winner, None)
+        dense = yield from self._try("dense", (yield from self._trials.best_style(dense.structure)))
+        bar = DROPPING_BAR if drops_information else USUAL_BAR
+        bar = bar if winner.structure.relations else EMPTY_BAR
+        if winner.structure == dense.structure or self._beats(dense.errors, winner.errors, bar):
+            winner = dense
+        return Result(found, winner, dense.style)
+
+    def _try(self, name: str, style: Style) -> Steps[Outcome]:
+        structure, sizes = self._structures[name], self._sizes if style == "smooth" else ()
+        errors = yield from self._trials.errors(structure, style, () if name == "dense" else sizes)
+        return Outcome(structure, dict.fromkeys(errors, name), style, errors)
+
+    def _finest(self, names: Sequence[str], style: Style) -> Steps[Outcome]:
+        """For each output, the finest blocks that no coarser ones beat."""
+        first = yield from self._try(names[0], style)
+        structure, merges, errors = first.structure, dict(first.merges), dict(first.errors)
+        for name in names[1:]:
+            rival = yield from self._try(name, style)
+            for output, blocks in rival.structure.blocks.items():
+                held = structure.blocks[output]
+                tangled = sum(map(len, held)) > 1.5 * (len(set().union(*held)) + 1)
+                bar = TANGLE_BAR if tangled else USUAL_BAR
+                if blocks != held and self._beats({output: rival.errors[output]}, errors, bar):
+                    structure = structure.with_blocks(output, blocks)
+                    merges[output], errors[output] = name, rival.errors[output]
+        return Outcome(structure, merges, style, errors)
+
+    def _beats(self, rival: Errors, holder: Errors, bar: float, slack: float = SLACK) -> bool:
+        gains = np.sum([holder[output] - rows for output, rows in rival.items()], axis=0)
+        worth = slack * (total(rival) + sum(self._floors[output] for output in rival))
+        return bool(gains.sum() > bar * gains.std() * len(gains) ** 0.5 + worth)
+
+
+def _coarser_structures(found: Structure) -> dict[str, Structure]:
     """From the finest to the coarsest, by what was done to reach each."""
 
     def regrouped(groups: Mapping[str, Iterable[Iterable[str]]]) -> Structure:
@@ -41,34 +107,4 @@ def coarser_structures(found: Structure, everything: Structure) -> dict[str, Str
         "cliques": regrouped({output: nx.find_cliques(graph) for output, graph in graphs.items()}),
         "components": regrouped({output: nx.connected_components(graph) for output, graph in graphs.items()}),
         "union": regrouped({output: [graph.nodes] for output, graph in graphs.items()}),
-        "dense": everything,
     }
-
-
-def hold_contest(trials: Trials, structures: dict[str, Structure], sizes: Sizes) -> Steps[list[Entry]]:
-    entries = []
-    tried: dict[Style, list[str]] = {"smooth": list(structures), "sharp": ["found", "union", "dense"]}
-    for style, names in tried.items():
-        for name in names:
-            errors = yield from trials.errors(structures[name], style, sizes if style == "smooth" else ())
-            entries.append(Entry(name, structures[name], style, errors))
-    return entries
-
-
-def winners(entries: Sequence[Entry]) -> dict[str, Entry]:
-    """For each output, the entry whose blocks it keeps. They have one style, as they become one network."""
-    chosen = [_winners([entry for entry in entries if entry.style == style]) for style in ("smooth", "sharp")]
-    return min(chosen, key=lambda won: sum(entry.errors[output].sum() for output, entry in won.items()))
-
-
-def _winners(entries: Sequence[Entry]) -> dict[str, Entry]:
-    won = dict.fromkeys(entries[0].structure.outputs, entries[0])
-    for output in won:
-        for entry in entries[1:]:
-            gains = won[output].errors[output] - entry.errors[output]
-            if (
-                gains.sum()
-                > (0.5 if entries[0].structure.blocks[output] else 3) * gains.std() * len(gains) ** 0.5
-            ):
-                won[output] = entry
-    return won

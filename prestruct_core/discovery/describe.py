@@ -31,7 +31,7 @@ def sentence(structure: Structure) -> str:
     """The same in plain sentences.
 
     >>> sentence(Structure.from_blocks("abcd", {"y": ["ab", "c"]}))
-    'y is a sum of 2 parts: a with b, and c. d is not needed.'
+    'y is a sum of 2 parts: a with b; and c. d is not needed.'
     """
     sentences = []
     for output, blocks in structure.blocks.items():
@@ -39,7 +39,7 @@ def sentence(structure: Structure) -> str:
             sentences.append(f"No input tells anything about {output}.")
         elif len(blocks) > 1:
             parts = [f"{b[0]} with {listed(b[1:])}" if len(b) > 1 else b[0] for b in blocks]
-            mark = "; " if any(len(block) > 2 for block in blocks) else ", "
+            mark = "; " if any(len(block) > 1 for block in blocks) else ", "
             sentences.append(
                 f"{output} is a sum of {len(parts)} parts: {mark.join(parts[:-1])}{mark}and {parts[-1]}."
             )

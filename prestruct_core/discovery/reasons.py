@@ -8,10 +8,27 @@ from prestruct_core.discovery.additive import AdditiveModel, standard_score
 from prestruct_core.discovery.basis import SCREENED, Basis
 from prestruct_core.discovery.screening import Screen
 from prestruct_core.discovery.suggestion import Dropped
+from prestruct_core.steps import Progress, Steps
+from prestruct_core.structure.structure import Link
 
 CLEAR = 3.1  # a standard score that chance reaches once in a thousand
 COPY = 0.7  # the share of an input that another must explain to count as its copy
 MOST_COMPARED = 40
+
+
+def informative_links(basis: Basis) -> Steps[set[Link]]:
+    """The inputs that tell something about an output by themselves."""
+    links = set()
+    for output in basis.data.outputs:
+        telling = np.flatnonzero(_scores_alone(basis, output) > CLEAR)
+        links |= {(basis.data.inputs[index], output) for index in telling}
+        yield Progress("Screening inputs")
+    return links
+
+
+def _scores_alone(basis: Basis, output: str) -> np.ndarray:
+    everything = np.ones(len(basis.screened), bool)
+    return Screen(basis.screened, everything, AdditiveModel(basis, output).pull).beside(())
 
 
 def why_dropped(
@@ -19,7 +36,7 @@ def why_dropped(
 ) -> Iterator[Dropped]:
     names, functions = basis.data.inputs, basis.screened
     rows = functions.shape[2]
-    alone = Screen(functions, np.ones(len(names), bool), AdditiveModel(basis, output).pull).beside(())
+    alone = _scores_alone(basis, output)
     used = sorted((i for i, name in enumerate(names) if name in kept), key=lambda i: -alone[i])[
         :MOST_COMPARED
     ]

@@ -30,6 +30,14 @@ class Dropped:
 
 
 @dataclass(frozen=True)
+class Finer:
+    """The search's own blocks, where cross-validation preferred coarser ones."""
+
+    structure: Structure
+    extra_error: float  # cross-validated, as a share of the suggested structure's; it may be below 0
+
+
+@dataclass(frozen=True)
 class Suggestion:
     """A search yields one of these whenever its best changes, so it can be stopped at any moment."""
 
@@ -39,6 +47,7 @@ class Suggestion:
     style: Style = "smooth"
     dense_style: Style | None = None  # None until it has been tried
     coverage: str = ""  # what was left out, when the search could not be exhaustive
+    finer: Finer | None = None
 
     @property
     def structure(self) -> Structure:

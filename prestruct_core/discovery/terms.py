@@ -97,14 +97,13 @@ class TermSearch:
             del scores[inputs]
             if score < 0.8 * max(scores.values(), default=0):
                 scores[inputs] = score
-            elif term is not None and score > 0 and len(self.model.terms) < MOST_TERMS:
-                if score > floor or len(inputs) == 1 or inputs in self.model.terms:
-                    yield self._change(inputs, term)
-                    # Its parts get their turn at once: a larger set must not stand in for them.
-                    for size in range(1, len(inputs) + 1):
-                        scores.update(
-                            {part: self._best_offer(part)[0] for part in combinations(inputs, size)}
-                        )
+                continue
+            bar = 0 if len(inputs) == 1 or inputs in self.model.terms else floor
+            if term is not None and score > bar and len(self.model.terms) < MOST_TERMS:
+                yield self._change(inputs, term)
+                # Its parts get their turn at once: a larger set must not stand in for them.
+                for size in range(1, len(inputs) + 1):
+                    scores.update({part: self._best_offer(part)[0] for part in combinations(inputs, size)})
 
     def _best_offer(self, inputs: InputSet) -> tuple[float, Term | None]:
         if (offer := self.model.offer(inputs)) is None:
@@ -112,7 +111,8 @@ class TermSearch:
         term, levels, surprise = offer
         cost = REFINING_NATS if inputs in self.model.terms else self._naming_nats(inputs)
         scores = surprise - cost - _level_nats(len(levels))
-        return float(scores.max()), term.up_to(int(levels[scores.argmax()]))
+        # Smaller sets go first: among correlated inputs, a product can imitate its factors.
+        return float(scores.max()) / len(inputs) ** 2, term.up_to(int(levels[scores.argmax()]))
 
     def _prune(self) -> Steps[None]:
         while self.model.terms:
@@ -145,7 +145,8 @@ class TermSearch:
             1 if sure else self._outputs
         )
         # With more rows a true input stands out further, so the bar can rise at no cost.
-        return math.log(choices / risk * (max(self.model.cases / 100, 1) if sure and len(inputs) == 1 else 1))
+        hundreds = max(self.model.cases / 100, 1) if sure and len(inputs) == 1 else 1
+        return math.log(choices / risk * hundreds * min(hundreds, 4))
 
     def _change(self, inputs: InputSet, term: Term) -> Change:
         before = self.model.loss_bits()

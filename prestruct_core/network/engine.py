@@ -1,6 +1,7 @@
 """Predictions, losses and derivatives of one layout, on arrays."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
@@ -48,7 +49,7 @@ class Engine:
             wiring += patch.sinks.tolist()
         firsts = np.cumsum([0] + [count for count, _ in heads])
         table = [(firsts[h], count, get_args(Loss).index(loss)) for h, (count, loss) in enumerate(heads)]
-        heights = (layout.n_features + layout.n_targets + len(heads), len(wiring), len(wiring))
+        room = partial(_room, batch)
         self.work = kernels.Work(
             np.array(patches, np.int64).reshape(-1, 7),
             np.array(wiring, np.int64),
@@ -56,9 +57,13 @@ class Engine:
             get_args(Activation).index(layout.activation),
             np.float32(penalty),
             np.ones(len(heads), np.float32),
-            *(np.zeros((n, batch), np.float32) for n in (*heights, layout.n_targets, layout.n_targets)),
-            np.zeros(batch, np.float32),
-            np.zeros(len(heads) + 1),
+            batch=room(layout.n_features + layout.n_targets + len(heads)),
+            nodes=room(len(wiring)),
+            deltas=room(len(wiring)),
+            outputs=room(layout.n_targets),
+            slopes=room(layout.n_targets),
+            spare=room(1)[0],
+            losses=np.zeros(len(heads) + 1),
         )
         self.precisions = self.work.precisions  # set in place: a factor on each output's squared loss
         self._gradients = np.zeros((2, layout.n_parameters), np.float32)  # a batch's, and their sum
@@ -113,6 +118,13 @@ class Engine:
     ) -> None:
         order = np.arange(len(rows)) if order is None else order
         kernels.sweep(self.work, _floats(parameters), rows, order, job, self._gradients, *_NO_UPDATES)
+
+
+def _room(width: int, height: int) -> np.ndarray:
+    """Zeros that begin on a cache line, so that no vector straddles two."""
+    cells = np.zeros(height * width + 16, np.float32)
+    first = -cells.ctypes.data % 64 // 4
+    return cells[first : first + height * width].reshape(height, width)
 
 
 def _floats(values: np.ndarray) -> np.ndarray:

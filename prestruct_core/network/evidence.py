@@ -1,4 +1,4 @@
-"""Levenberg-Marquardt, with weight decay and noise set from the evidence (MacKay), so nothing needs tuning."""
+"""Levenberg-Marquardt, with weight decay and noise set from the evidence (MacKay), in place of tuning."""
 
 from collections.abc import Iterator
 

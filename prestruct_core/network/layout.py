@@ -89,7 +89,7 @@ class Layout:
     def n_parameters(self) -> int:
         return self.n_weights + sum(self.widths[1:])
 
-    @property
+    @cached_property
     def is_weight(self) -> np.ndarray:
         """For each parameter: True for a weight, False for a bias."""
         chosen = np.zeros(self.n_parameters, bool)

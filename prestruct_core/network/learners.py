@@ -15,6 +15,8 @@ from prestruct_core.network.task import Task, Tick, starting_parameters
 TICK_WORK = 3e8  # rows x (parameters + a fixed cost) between two ticks: some hundredths of a second
 CHECKED_ROWS = 5000
 POTTS_BATCH = 512
+QUIET = 0.2  # the share of the variance left as noise, below which Adam runs longer
+LONG_RUN = 2500  # updates, up to which it does
 RACE_WORK = 2e7  # rows x output units x parameters², up to which a lone network tries several starts
 RACE_STARTS = 4
 RACE_ITERATIONS = 30
@@ -85,7 +87,7 @@ def _relevance_decay(layout: Layout, parameters: np.ndarray) -> np.ndarray:
     decay = layout.is_weight.astype(float)
     for patch in layout.patches[:: layout.depth + 1]:
         weights = parameters[patch.weights].reshape(len(patch.sinks), -1)
-        decay[patch.weights] = np.tile(1 / (np.linalg.norm(weights, axis=0) + 0.02), len(patch.sinks))
+        decay[patch.weights].reshape(weights.shape)[:] = 1 / (np.sqrt((weights**2).sum(axis=0)) + 0.02)
     return decay
 
 
@@ -130,10 +132,12 @@ def _by_descent(
 ) -> Iterator[Tick]:
     layout, options, size = task.part.layout, task.options, len(order)
     potts, adam = layout.activation == "potts", task.part.optimiser == "adam"
+    guarded = adam and options.decay is None and not potts
     batch = _even_batch(size, POTTS_BATCH if potts else 64 if size < 10_000 else 256)
     batches = -(-size // batch)
-    updates = np.clip(100 * batches, 600, 2000 * max(size / 2000, 1) ** 0.4) * task.effort
-    epochs = options.epochs or max(updates / batches * (1 if adam else 5), 3 * task.effort)
+    updates = np.clip(100 * batches, 600, 2000 * max(size / 2000, 1) ** 0.4)
+    updates *= 0.6 if guarded and judge else 1 if adam else 5
+    epochs = options.epochs or max(updates / batches, 3)
     rows, mean_weight = task.rows, task.rows[order, -len(task.heads) :].max(axis=1).mean(dtype=float)
     if abs(mean_weight - 1) > 0.5:  # the rates suit a mean weight of 1
         rows = rows.copy()
@@ -146,19 +150,24 @@ def _by_descent(
     )
     stride = min(np.ceil(epochs / (200 if options.epochs else 40)), TICK_WORK / size / (len(start) + 300))
     stride = int(stride) or stride
-    ticks, guarded, mean = int(np.ceil(epochs / stride)), adam and options.decay is None and not potts, start
-    for tick in range(ticks):
+    ticks, done, epoch, mean = int(np.ceil(epochs / stride)), 0.0, 0.0, start
+    while done < ticks:
         if adam:
             # A short warm-up, a plateau, and a fall to nothing.
-            rate = min(20 * (tick + 1) / ticks, 1, 1.5 * (ticks - tick) / ticks) * (0.01 if potts else 0.025)
+            rate = min(20 * (done + 1) / ticks, 1, 1.5 * (ticks - done) / ticks) * (0.01 if potts else 0.025)
             descent.rule = Adam(rate, min(0.1, 200 / size) if guarded else 0)
+        pace = 1.0
         if guarded and judge:
             # As under a Gaussian prior, the decay goes with the noise.
-            shape = _relevance_decay(layout, mean) if tick > 2 else layout.is_weight
+            shape = _relevance_decay(layout, mean) if done > 2 else layout.is_weight
             descent.decay[:] = shape * (3 * judge.noise.mean() / cases)
+            # The less noise there is, the more detail is worth waiting for.
+            pace = float(np.clip(np.sqrt(judge.noise.mean() / QUIET), min(updates / LONG_RUN, 0.6), 1))
+        passes = min(stride, options.epochs - epoch) if options.epochs else stride
         if stride >= 1:
-            descent.run(int(min(stride, np.ceil(epochs - tick * stride))))
+            descent.run(int(passes))
         else:
-            descent.run_sample(max(int(stride * size / batch), 1) * batch, rng)
-        mean = (mean + descent.parameters) / 2 if tick and judge and not potts else descent.parameters.copy()
-        yield Tick(min((tick + 1) * stride, epochs), (tick + 1) / ticks, mean)
+            descent.run_sample(max(int(passes * size / batch), 1) * batch, rng)
+        mean = (mean + descent.parameters) / 2 if done and judge and not potts else descent.parameters.copy()
+        done, epoch = done + pace, epoch + passes
+        yield Tick(epoch, min(done / ticks, 1), mean)

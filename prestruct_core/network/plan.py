@@ -74,8 +74,9 @@ class Plan:
             f"one {activation} layer" if self.layout.depth == 1 else f"two {activation} layers",
             " and ".join(dict.fromkeys(OPTIMISER_NAMES[part.optimiser] for part in self.parts)),
             f"mean of {members} starts" if members > 1 else "",
-            f"penalty {self.options.penalty:g}" if activation == "Potts" and self.options.penalty else "",
         ]
+        if activation == "Potts" and self.options.penalty is not None:
+            phrases.append(f"penalty {self.options.penalty:g}" if self.options.penalty else "no penalty")
         return ", ".join(filter(None, phrases))
 
 
@@ -135,7 +136,7 @@ def usual_units(relation: Relation, output_units: int, n_rows: int, style: Style
     inputs = len(relation.inputs)
     growth = float(np.clip((n_rows / 1000) ** 0.25, 0.7, 2))
     if style == "sharp":
-        return 8 * round(min(inputs + 1, 4) * max(growth, 1) * min(output_units, 16) ** 0.2)
+        return 8 * round(min(inputs, 4) * max(growth, 1) * min(output_units, 16) ** 0.2)
     return round(min(3 * inputs + 2 * (inputs > 1), 12) * growth * min(output_units, 9) ** 0.3)
 
 
@@ -155,8 +156,8 @@ def _optimiser(layout: Layout, n_rows: int, options: NetworkOptions) -> Optimise
     size = layout.n_parameters
     if options.optimiser == "lm" and size > MOST_LM_PARAMETERS:
         raise UserError(
-            f"Levenberg-Marquardt can train {MOST_LM_PARAMETERS:,} parameters, and this network has {size:,}. "
-            "Choose another optimiser, or fewer units."
+            f"Levenberg-Marquardt can train {MOST_LM_PARAMETERS:,} parameters, and this network has "
+            f"{size:,}. Choose another optimiser, or fewer units."
         )
     if options.optimiser:
         return options.optimiser

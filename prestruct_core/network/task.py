@@ -26,7 +26,7 @@ class Task:
     seed: tuple[int, ...]
     held: np.ndarray | None = None  # True for rows that are not learned from
     stops: bool = True  # whether those rows choose the tick to keep
-    effort: float = 1.0
+    effort: float = 1.0  # a factor on the iterations of Levenberg-Marquardt and L-BFGS
 
     def member(self, number: int, held: np.ndarray | None) -> "Task":
         return replace(self, seed=(*self.seed, number), held=held)

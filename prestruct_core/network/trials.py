@@ -22,6 +22,8 @@ MESSAGE = "Trying networks on folds of the training rows"
 EFFORT = 0.5
 PENALTIES = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 
+Errors = dict[str, np.ndarray]  # by output, each row's weighted squared error; for classes, Brier's
+
 
 class Trials:
     """Tries networks on the same folds of a sample of the rows, and remembers their errors."""
@@ -38,21 +40,16 @@ class Trials:
 
     def errors(
         self, structure: Structure, style: Style, sizes: Sequence[tuple[Relation, int]] = ()
-    ) -> Steps[dict[str, np.ndarray]]:
-        """By output, each row's weighted squared error while its fold was left out; for classes, Brier's."""
-        options = NetworkOptions()
-        return (
-            yield from self._errors(
-                plan_network(structure, self.data.encoding, len(self.data), options, style, sizes)
-            )
-        )
+    ) -> Steps[Errors]:
+        plan = plan_network(structure, self.data.encoding, len(self.data), NetworkOptions(), style, sizes)
+        return (yield from self._errors(plan))
 
     def best_style(self, structure: Structure) -> Steps[Style]:
         if not self.possible or not structure.relations:
             return "smooth"
         smooth = yield from self.errors(structure, "smooth")
         sharp = yield from self.errors(structure, "sharp")
-        return "smooth" if _total(smooth) < _total(sharp) else "sharp"
+        return "smooth" if total(smooth) < total(sharp) else "sharp"
 
     def with_penalty(self, plan: Plan) -> Steps[Plan]:
         """The plan, with the best penalty if it is for a Potts network and names none."""
@@ -61,55 +58,50 @@ class Trials:
         plans = [replace(plan, options=replace(plan.options, penalty=penalty)) for penalty in PENALTIES]
         totals = []
         for tried in plans if self.possible else plans[:1]:
-            totals.append(_total((yield from self._errors(tried))))
+            totals.append(total((yield from self._errors(tried))))
         return plans[int(np.argmin(totals))]
 
-    def _errors(self, plan: Plan) -> Steps[dict[str, np.ndarray]]:
-        errors: dict[str, np.ndarray] = {}
+    def _errors(self, plan: Plan) -> Steps[Errors]:
+        errors: Errors = {}
         for part in plan.parts:
             blocks = tuple(replace(block, relation=0) for block in part.layout.blocks)
             key = part.inputs, part.outputs, blocks, plan.style if blocks else None, plan.options
             if key not in self._known:
                 task = yield from make_task(self.data, plan, part, self.seed)
-                self._known[key] = yield from self._try(plan, task)
+                self._known[key] = yield from self._try(replace(task, stops=False, effort=EFFORT))
             errors.update(zip(part.outputs, self._known[key], strict=True))
         return errors
 
-    def _try(self, plan: Plan, task: Task) -> Steps[np.ndarray]:
-        stops = needs_held_rows(task.part, plan.options)
-        task = replace(task, stops=False, effort=1 if task.part.layout.activation == "potts" else EFFORT)
+    def _try(self, task: Task) -> Steps[np.ndarray]:
         tasks = [task.member(fold, self._folds == fold) for fold in np.unique(self._folds).tolist()]
         courses = yield from run_jobs(_held_errors, tasks, MESSAGE)
         # One stopping point for all folds: a point for each would flatter the networks that stop early.
-        totals = sum(course.sum(axis=(1, 2)) for course in courses)
-        stop = int(np.argmin(totals)) if stops else -1
+        stop = int(np.argmin(sum(course.sum(axis=(1, 2)) for course in courses)))
         errors = np.empty((len(task.heads), len(self.data)))
         for member, course in zip(tasks, courses, strict=True):
             errors[:, member.held] = course[stop]
         return errors
 
 
-def _total(errors: dict[str, np.ndarray]) -> float:
+def total(errors: Errors) -> float:
     return float(sum(rows.sum() for rows in errors.values()))
 
 
-def _held_errors(task: Task, points: int = 10) -> Steps[np.ndarray]:
-    """Errors by point in training, output and held row."""
-    layout = task.part.layout
-    engine, held = Engine(layout), task.rows[task.held].T
-    features, targets = np.ascontiguousarray(held[: layout.n_features]), held[layout.n_features :]
+def _held_errors(task: Task) -> Steps[np.ndarray]:
+    """By point where training could stop, output and held row."""
     ticks = []
     for tick in learn(task):
         ticks.append(tick)
         yield Progress(MESSAGE)
-    firsts = np.cumsum([0] + [count for count, _ in task.heads])
-    errors = []
-    for fraction in np.linspace(0.2, 1, points) ** 2 if needs_held_rows(task.part, task.options) else [1]:
+    layout, held = task.part.layout, np.ascontiguousarray(task.rows[task.held].T)
+    features, targets, weights = np.split(held, [layout.n_features, -len(task.heads)])
+    engine, firsts, errors = Engine(layout), np.cumsum([0] + [count for count, _ in task.heads]), []
+    for fraction in np.linspace(0.2, 1, 10) ** 2 if needs_held_rows(task.part, task.options) else [1]:
         tick = next((tick for tick in ticks if tick.fraction >= fraction), ticks[-1])
         units = engine.forward(tick.parameters, features)
         for first, (count, loss) in zip(firsts, task.heads, strict=False):
             if loss == "cross-entropy":
                 units[first : first + count] = softmax(units[first : first + count], axis=0)
-        squares = np.nan_to_num((units - targets[: len(units)]) ** 2, nan=1e6)
-        errors.append(np.add.reduceat(squares, firsts[:-1]) * targets[len(units) :])
+        errors.append(np.add.reduceat(np.nan_to_num((units - targets) ** 2, nan=1e6), firsts[:-1]) * weights)
+        yield Progress(MESSAGE)
     return np.array(errors)

@@ -11,8 +11,8 @@ from prestruct_core.network.model import Model
 from prestruct_core.network.plan import Plan, plan_network
 from prestruct_core.network.training import Epoch, heads_of, train
 from prestruct_core.network.trials import Trials
-from prestruct_core.project.baselines import baseline_scores
-from prestruct_core.project.predictions import row_errors, score_predictions
+from prestruct_core.project.baselines import Predictions, baseline_predictions
+from prestruct_core.project.predictions import score_predictions
 from prestruct_core.project.project import Project
 from prestruct_core.project.results import Comparison, CurvePoint, Frame, Score
 from prestruct_core.project.stages import analysis_of, plan_of, training_data
@@ -48,24 +48,24 @@ def compare_networks(project: Project) -> Steps[Comparison]:
         yield Frame(
             dense.model, ours.model, dense.curve[-1], ours.curve[-1], (dense.fraction + ours.fraction) / 2
         )
-    scores: tuple[Score, ...] = ()
-    errors: list[np.ndarray] = []
-    outputs = project.table[list(project.outputs)].iloc[rows]
+    predictions = {}
     for name, run in (("prestructured", ours), ("dense", dense)):
-        units = yield from output_units(run.model, test)
-        scores += score_predictions(
-            data.encoding.decode_outputs(units), data.encoding, outputs, name, test.weights
-        )
-        errors.insert(0, _relative_errors(units, test).sum(axis=0))
+        predictions[name] = data.encoding.decode_outputs((yield from output_units(run.model, test)))
     if len(test):
-        scores += yield from baseline_scores(data, test, seed)
+        predictions |= yield from baseline_predictions(data, test, seed)
+    outputs, errors = project.table[list(project.outputs)].iloc[rows], {}
+    scores: tuple[Score, ...] = ()
+    for name, predicted in predictions.items():
+        yield Progress("Scoring the held-out rows")
+        scores += score_predictions(predicted, data.encoding, outputs, name, test.weights)
+        errors[name] = _relative_errors(predicted, test).mean(axis=0)
     return Comparison(
         dense.model,
         ours.model,
         tuple(dense.curve),
         tuple(ours.curve),
         scores,
-        verdict(dense.model, ours.model, np.array(errors), scores),
+        verdict(dense.model, ours.model, errors),
         (plans[0].method, plans[1].method),
     )
 
@@ -94,14 +94,17 @@ def output_units(model: Model, data: Dataset) -> Steps[np.ndarray]:
     return np.hstack(units)
 
 
-def _relative_errors(units: np.ndarray, data: Dataset) -> np.ndarray:
-    """By output and row, weighted; an output's sum is its error over that of the constant guess."""
-    guesses = [np.log(np.array(t.guess) + 1e-12) if t.labels else t.guess for t in data.encoding.targets]
-    constant = np.broadcast_to(np.concatenate(guesses)[:, None], units.shape)
-    errors, base = (
-        row_errors(values, data.targets, data.encoding) * data.weights for values in (units, constant)
-    )
-    return errors / np.maximum(base.sum(axis=1, keepdims=True), 1e-12)
+def _relative_errors(predictions: Predictions, data: Dataset) -> np.ndarray:
+    """Squared, by output and row, weighted; an output's sum is its error over that of the constant guess."""
+    errors = []
+    for target in data.encoding.targets:
+        truth = data.targets_of([target.column]).T
+        own, base = (
+            np.nansum((units - truth) ** 2, axis=1) * data.weights
+            for units in (target.scaled(predictions[target.column]), np.array(target.guess))
+        )
+        errors.append(own / max(base.sum(), 1e-12))
+    return np.array(errors)
 
 
 class _Run:
@@ -130,16 +133,13 @@ class _Run:
             yield Progress("Training both networks", self.fraction)
 
     def _point(self, epoch: float) -> CurvePoint:
-        train_error, test_error = (
-            float(
-                _relative_errors(self._engine.forward(self.model.parameters, features), side)
-                .sum(axis=1)
-                .mean()
+        errors = []
+        for side, features in zip(self._watched, self._features, strict=True):
+            predictions = side.encoding.decode_outputs(self._engine.forward(self.model.parameters, features))
+            errors.append(
+                float(_relative_errors(predictions, side).sum(axis=1).mean()) if len(side) else np.nan
             )
-            if len(side)
-            else np.nan
-            for side, features in zip(self._watched, self._features, strict=True)
-        )
+        train_error, test_error = errors
         if self.model.layout.activation != "potts":
             return CurvePoint(float(epoch), train_error, test_error)
         side = self._watched[0]

@@ -33,7 +33,7 @@ def score_predictions(
         if not shares.any():
             continue
         truth, shares, predicted = np.nan_to_num(truth), shares / shares.sum(), predictions[target.column]
-        units = predicted if target.labels else ((predicted - target.mean) / (target.scale or 1))[:, None]
+        units = target.scaled(predicted)
         squares = float(shares @ ((units - truth) ** 2).sum(axis=1))
         relative = squares / max(float(shares @ ((np.array(target.guess) - truth) ** 2).sum(axis=1)), 1e-12)
         if target.labels:
@@ -49,12 +49,3 @@ def score_predictions(
             figures |= {"r2": 1 - squares / spread} if spread > 1e-12 else {}
         scores.append(Score(name, target.column, relative, **figures))
     return tuple(scores)
-
-
-def row_errors(units: np.ndarray, targets: np.ndarray, encoding: Encoding) -> np.ndarray:
-    """Squared errors by output and row, from output units and encoded targets; 0 for a gap."""
-    errors = []
-    for target in encoding.targets:
-        own = list(encoding.units_of[target.column])
-        errors.append(np.nansum((target.activate(units[own]) - targets[own]) ** 2, axis=0))
-    return np.array(errors)

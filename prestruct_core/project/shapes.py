@@ -32,7 +32,7 @@ class Shape:
     """A block's effect on one output, around its mean effect.
 
     `effects` is shaped (slices, first axis) for a curve and (slices, first axis, second axis) for a surface.
-    A block of more inputs shows its two strongest, in slices through the third; the rest are at typical values.
+    A larger block shows its two strongest inputs, in slices through the third; the rest are held typical.
     """
 
     inputs: tuple[str, ...]

@@ -1,6 +1,5 @@
 """The one pipeline of the window, the command line and the estimators: analyse, suggest, compare."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -8,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.fit_encoding import check_outputs_vary, fit_encoding
-from prestruct_core.data.reading.declared import Declared
-from prestruct_core.data.roles import check_classes, describe_columns
+from prestruct_core.data.roles import check_classes
 from prestruct_core.data.splitting import split_rows
 from prestruct_core.discovery.suggestion import Suggestion
 from prestruct_core.errors import UserError
 from prestruct_core.network.model import Model
 from prestruct_core.network.plan import Plan, plan_network
-from prestruct_core.project.project import Project, Settings
+from prestruct_core.project.project import Project
 from prestruct_core.project.results import Analysis
 from prestruct_core.steps import Progress, Steps
 from prestruct_core.structure.structure import Structure
@@ -23,21 +21,6 @@ from prestruct_core.structure.structure import Structure
 if TYPE_CHECKING:
     from prestruct_core.data.binning import Binned
     from prestruct_core.network.dataset import Dataset
-
-
-def new_project(
-    table: pd.DataFrame,
-    outputs: Iterable[str] = (),
-    *,
-    name: str = "",
-    weights: str | None = None,
-    settings: Settings | None = None,
-) -> Project:
-    """A project on a table, with a kind and a role for each column."""
-    declared, settings = Declared.of(table), settings or Settings()
-    table = table.rename(columns=str)
-    columns = describe_columns(table, outputs or declared.outputs, weights or declared.weights)
-    return Project(name, table, columns, settings)
 
 
 def analyse(project: Project) -> Steps[Project]:
@@ -169,7 +152,8 @@ def conformed(structure: Structure, project: Project) -> Structure:
     blocks = structure.blocks
     if set(blocks) != set(project.outputs):
         raise UserError(
-            f"The structure's outputs are {', '.join(blocks)}, but the table's are {', '.join(project.outputs)}."
+            f"The structure's outputs are {', '.join(blocks)}, "
+            f"but the table's are {', '.join(project.outputs)}."
         )
     return Structure.from_blocks(project.inputs, {output: blocks[output] for output in project.outputs})
 
@@ -177,18 +161,3 @@ def conformed(structure: Structure, project: Project) -> Structure:
 def blueprint(project: Project, structure: Structure | None = None) -> Model:
     """The network before training, with all weights 0. It is cheap."""
     return plan_of(project, structure).model()
-
-
-def warm_up() -> Steps[None]:
-    """Compile, or load from the cache, what a first analysis and a first training need."""
-    from prestruct_core.network.options import NetworkOptions
-    from prestruct_core.network.training import train
-
-    values = np.random.default_rng(0).random((1000, 3))
-    project = yield from analyse(new_project(pd.DataFrame(values, columns=list("aby")), ["y"]))
-    data = yield from training_data(project)
-    for optimiser in ("lm", "adam"):
-        options = NetworkOptions(units=1, optimiser=optimiser, epochs=1)
-        plan = plan_of(project.edit(network=options), Structure.dense(project.inputs, project.outputs))
-        model = yield from train(data, plan, 0)
-    model.predict(project.table)

@@ -1,45 +1,48 @@
 """The outcome of a comparison, in plain words."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
 from prestruct_core.network.model import Model
-from prestruct_core.project.results import Score
 
 CLEAR = 2.0  # standard errors
+NEGLIGIBLE = 0.002  # of a constant guess's error
+SURE = 0.01  # of the same, for classes
 
 
-def verdict(dense: Model, prestructured: Model, errors: np.ndarray, scores: Sequence[Score]) -> str:
-    """`errors` has each held-out case's error: the dense network's in one row, the other's in the next."""
-    if not scores:
+def verdict(dense: Model, prestructured: Model, errors: Mapping[str, np.ndarray]) -> str:
+    """`errors` has each model's squared error on each held-out row; a constant guess's would sum to 1."""
+    ours, theirs = errors["prestructured"], errors["dense"]
+    if not len(ours):
         return "No rows are held out, so the networks cannot be compared. Hold some out on the Data page."
     own, full = prestructured.layout.n_weights, dense.layout.n_weights
-    weights = f"with {own:,} weights against {full:,}" if own != full else f"with {own:,} weights each"
-    means: dict[str, list[float]] = {}
-    for score in scores:
-        means.setdefault(score.model, []).append(score.relative_error)
-    error = {name: float(np.mean(values)) for name, values in means.items()}
-    ours, theirs = error.pop("prestructured"), error.pop("dense")
-    gains = errors[0] - errors[1]
-    clear = len(gains) > 2 and abs(gains.sum()) > CLEAR * gains.std() * len(gains) ** 0.5
+    weights = f", with {own:,} weights against {full:,}" if own < full else ""
+    best = min(ours, theirs, key=np.sum)
     if prestructured.structure == dense.structure and own == full:
-        text = (
-            "The chosen structure is the fully connected one, so there is nothing to tell the networks apart."
-        )
-    elif min(ours, theirs) > 0.98:
+        text = "Both networks are fully connected here. Choose a simpler structure to see what it costs."
+    elif best.sum() > 0.98:
         text = "Neither network predicts the held-out rows better than a constant guess."
-    elif ours < theirs and clear:
-        text = f"The prestructured network wins: {_less(ours, theirs)} held-out error, {weights}."
-    elif clear:
-        text = f"The dense network wins: {_less(theirs, ours)} held-out error than the prestructured one."
+    elif max(ours.sum(), theirs.sum()) < SURE and all(target.labels for target in dense.encoding.targets):
+        return f"A tie: both networks are right and sure on the held-out rows{weights}."
+    elif _clearly_less(ours, theirs):
+        text = f"The prestructured network wins: {_less(ours, theirs)} on the held-out rows{weights}."
+    elif _clearly_less(theirs, ours):
+        text = f"The dense network wins: {_less(theirs, ours)} on the held-out rows."
     else:
-        text = f"A tie within chance on the held-out rows: the prestructured network does as well {weights}."
-    if error and error[best := min(error, key=error.__getitem__)] < 0.9 * min(ours, theirs, 0.98):
-        subject = f"The {best.replace('linear', 'linear model')}"
-        text += f" {subject} did better than both, with {_less(error[best], min(ours, theirs))} error."
+        text = f"A tie within chance on the held-out rows: the prestructured network does as well{weights}."
+    name = min(errors, key=lambda name: errors[name].sum())
+    if _clearly_less(errors[name], best) and errors[name].sum() < 0.98 * min(best.sum(), 1) - NEGLIGIBLE:
+        subject = name.replace("linear", "linear model")
+        text += f" The {subject} did better than both, with {_less(errors[name], best)}."
     return text
 
 
-def _less(lower: float, higher: float) -> str:
-    return f"{1 - lower / higher:.0%} less" if lower > higher / 50 else "over 98% less"
+def _clearly_less(lower: np.ndarray, higher: np.ndarray) -> bool:
+    gains = higher - lower
+    return len(gains) > 2 and gains.sum() > CLEAR * gains.std() * len(gains) ** 0.5
+
+
+def _less(lower: np.ndarray, higher: np.ndarray) -> str:
+    share = 1 - lower.sum() / higher.sum()
+    return f"{share:.0%} less squared error" if share < 0.98 else "over 98% less squared error"
