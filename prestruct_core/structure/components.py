@@ -39,7 +39,7 @@ def union(masks: Iterable[int]) -> int:
 
 
 def covers(components: Iterable[int], mask: int) -> bool:
-    return any(mask & component == mask for component in components)
+    return mask in map(mask.__and__, components)
 
 
 def maximal(masks: Iterable[int], smallest: int = 1) -> Components:
@@ -87,13 +87,14 @@ class Freedom:
     """Counts a model's parameters: for each set inside a component, the product of (states - 1)."""
 
     def __init__(self, states: Sequence[int]) -> None:
-        self._states = states
+        # Each number of states, with the variables that have it.
+        self._alike = [(n, mask_of(v for v, size in enumerate(states) if size == n)) for n in set(states)]
         self._cells: dict[int, int] = {}
         self._known: dict[Components, int] = {}
 
     def cells(self, mask: int) -> int:
         if mask not in self._cells:
-            self._cells[mask] = math.prod(self._states[variable] for variable in members(mask))
+            self._cells[mask] = math.prod(size ** (mask & alike).bit_count() for size, alike in self._alike)
         return self._cells[mask]
 
     def of(self, components: Components) -> int:
@@ -105,14 +106,16 @@ class Freedom:
         if len(components) < 2:
             return self.cells(union(components))
         if components not in self._known:
-            ordered = sorted(components)
-            common = ~union(~component for component in ordered)
-            if common:
-                count = self.cells(common) * self.of(frozenset(mask & ~common for mask in ordered))
-            else:  # each component adds its sets, less those that it shares with the earlier ones
-                overlaps = (
-                    maximal(mask & earlier for earlier in ordered[:i]) for i, mask in enumerate(ordered)
-                )
-                count = 1 + sum(map(self.cells, ordered)) - sum(map(self.of, overlaps))
-            self._known[components] = count
+            common = ~union(~component for component in components)
+            left, count, factor = [component & ~common for component in components], 0, self.cells(common)
+            # The sets with a variable, and those without. The loop takes the larger side: depth is limited.
+            while len(left) > 1:
+                variable = 1 << max(left).bit_length() - 1
+                holding = [component ^ variable for component in left if component & variable]
+                lacking = [component for component in left if not component & variable]
+                lacking += [component for component in holding if not covers(lacking, component)]
+                sides = (holding, self.cells(variable) - 1), (lacking, 1)
+                (fewer, weight), (left, rest) = sorted(sides, key=lambda side: len(side[0]))
+                count, factor = count + factor * weight * self.of(frozenset(fewer)), factor * rest
+            self._known[components] = count + factor * self.cells(left[0])
         return self._known[components]

@@ -109,7 +109,7 @@ class System:
         for group in linked_groups(model, self.inputs):
             gain = self._exact.get(group) or (None if exact else self._rough.get(group))
             if gain is None:
-                peeled, loops = peel(group, self.inputs)
+                peeled, loops = peel(self._deciding(group), self.inputs)
                 left = sum(self.entropy_bits(whole) - self.entropy_bits(rest) for whole, rest in peeled)
                 fits = []
                 for loop in linked_groups(loops, self.inputs):
@@ -119,6 +119,20 @@ class System:
                 (self._exact if exact or not loops else self._rough)[group] = gain
             bits, converged = bits + gain.bits, converged and gain.converged
         return Gain(bits, converged)
+
+    def _deciding(self, group: Components) -> Components:
+        """Near the top of a wide table, one component may tell all rows apart. The others add nothing."""
+        outputs = union(group) & ~self.inputs
+        if len(group) > 1 and self.inputs:
+            for component in sorted(group):
+                inputs = component & self.inputs
+                if (
+                    component & outputs == outputs
+                    and self.freedom.cells(inputs) > self.train.codes.shape[1] ** 1.5  # else it is unlikely
+                    and self.entropy_bits(inputs) == self.entropy_bits(self.inputs)
+                ):
+                    return frozenset({component})
+        return group
 
     def count_ahead(self, output: int, input_sets: Iterable[int], beginning: int) -> Steps[None]:
         """Find the gains of one-component models all at once, which is quick where they share `beginning`."""

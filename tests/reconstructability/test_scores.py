@@ -1,10 +1,13 @@
 import json
 from itertools import combinations
 from pathlib import Path
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import confusion_matrix, log_loss
@@ -12,6 +15,7 @@ from sklearn.metrics import confusion_matrix, log_loss
 from prestruct_core import UserError, finish, read_table
 from prestruct_core.information.sample import choose_columns, take_sample
 from prestruct_core.structure import system as system_module
+from prestruct_core.structure.components import Freedom, covers, maximal, members
 from prestruct_core.structure.notation import Notation
 from prestruct_core.structure.rules import fit_tables
 from prestruct_core.structure.scores import score_models
@@ -196,3 +200,16 @@ def test_any_column_names_get_distinct_abbreviations_that_read_back():
 def test_a_bad_model_name_gets_its_cause(text, message):
     with pytest.raises(UserError, match=message):
         Notation("ABC", "Z").parse(text)
+
+
+@given(st.lists(st.integers(1, 4), min_size=6, max_size=6), st.lists(st.integers(0, 63), max_size=7))
+def test_freedom_counts_every_set_inside_a_component(states, masks):
+    model = maximal(masks)
+    inside = [members(mask) for mask in range(64) if mask == 0 or covers(model, mask)]
+    assert Freedom(states).of(model) == sum(np.prod([states[v] - 1 for v in each]) for each in inside)
+
+
+def test_a_component_that_tells_all_rows_apart_explains_everything():
+    table = pd.DataFrame(np.random.default_rng(0).integers(3, size=(50, 27)), columns=[*ascii_uppercase, "y"])
+    model = f"{ascii_uppercase[:14]}Y2:{ascii_uppercase[10:]}Y2"
+    assert score_models(table, [model], ["y"]).pct_dH_DV[0] == pytest.approx(100)
