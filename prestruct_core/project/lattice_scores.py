@@ -40,7 +40,7 @@ class ScoredLattice:
 class Scorer:
     """Scores structures on a sample of the training rows, and remembers each output's blocks."""
 
-    def __init__(self, project: Project, _: object = None) -> None:
+    def __init__(self, project: Project) -> None:
         analysis, rng = analysis_of(project), np.random.default_rng(project.settings.seed)
         sample = replace(analysis, train_rows=np.sort(rng.permutation(analysis.train_rows)[:SCORED_ROWS]))
         self._data = data = finish(training_data(replace(project, analysis=sample)))

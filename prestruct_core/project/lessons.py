@@ -81,6 +81,8 @@ def redrawn(project: Project, recipe: Recipe, seed: int) -> dict[str, Any]:
     if settings.split_column and settings.split_column not in table:
         settings = replace(settings, split="random", split_column=None)
     changes = {"recipe": recipe, "table": table, "columns": columns, "settings": settings, "chosen": None}
+    if old and not set(old.output_names) & set(recipe.output_names):
+        changes["guide"] = None  # it speaks of outputs that are gone
     drawn = Project(project.name, table, columns)
     if (
         (chosen := project.chosen)

@@ -133,10 +133,11 @@ class Figure(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
             if self.hasFocus() and self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange):
                 painter.setPen(QPen(theme.colour("accent"), 1, Qt.PenStyle.DotLine))
                 painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-            self.draw(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.point_at(event.position())

@@ -96,7 +96,7 @@ def test_three_measurements_of_diabetes_do_about_as_well_as_ten(follow):
     last = follow("diabetes")[-1]
     singles = {inputs[0]: bits for (_, inputs), bits in last.bits.items() if len(inputs) == 1}
     assert set(sorted(singles, key=singles.get)[-2:]) == {"body mass index", "log triglycerides"}
-    assert last.score["prestructured"] == pytest.approx(last.score["dense"], rel=0.1)
+    assert last.score["prestructured"] < 1.1 * min(last.score["dense"], last.score["linear"])
 
 
 def test_three_measurements_name_most_wines(follow):

@@ -39,11 +39,17 @@ class Camera:
         span = self._room() / self.pitch()
         return (self.centre - span / 2 - self._bounds()[0] + 0.5) / self._extent(), span / self._extent()
 
+    def whole_size(self) -> np.ndarray:
+        """The size of a view that would show every card legibly."""
+        needed = self._extent() * self._least_pitch() * max(self.scale, not self.in_columns) + MARGIN + 1
+        return np.maximum(self.size, needed * (not self.in_columns, 1))
+
     def frame(self, focus: int | None) -> None:
         """Show as much as stays legible, with this node in sight."""
         if not self.steered:
-            whole = min(*self._fitting_scales(), 1.45 * self.type_size)
-            legible = whole if whole >= SMALLEST_WHOLE else LEGIBLE * self.type_size
+            across, down = self._fitting_scales()
+            whole, part = min(across, down, 1.45 * self.type_size), LEGIBLE * self.type_size
+            legible = next((scale for scale in (whole, min(down, part)) if scale >= SMALLEST_WHOLE), part)
             self.scale = self._column_scale() if self.in_columns else legible
             self.centre = self.centre if focus is None else self.places[focus]
         self.reveal(focus)

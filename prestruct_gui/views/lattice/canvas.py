@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QEasingCurve, QLineF, QPointF, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtCore import QEasingCurve, QLineF, QPointF, QRectF, QSize, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPainterPath, QPen, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -101,6 +101,10 @@ class LatticeCanvas(Figure):
     def node_area(self, key: Hashable) -> QRectF:
         return self._card(self._camera.points()[self._index[key]])
 
+    def whole_size(self) -> QSize:
+        """For a saved picture."""
+        return QSize(*self._camera.whole_size().astype(int).tolist())
+
     def _find_marks(self) -> None:
         """Once, and not for each frame: a large structure is slow to look up."""
         find = self._index.get
@@ -121,9 +125,11 @@ class LatticeCanvas(Figure):
         (index, before), points = self._drawn, camera.points()
         self._shifts = np.zeros_like(points)
         if camera.in_columns:
-            for key, node in self._index.items():
-                if (old := index.get(key)) is not None:
-                    self._shifts[node] = before[old] - points[node]
+            stayed = {node: old for key, node in self._index.items() if (old := index.get(key)) is not None}
+            if stayed:  # new cards move in with the rest
+                shifts = before[list(stayed.values())] - points[list(stayed)]
+                self._shifts[:, 1] = np.median(shifts[:, 1])
+                self._shifts[list(stayed)] = shifts
         self._glide.stop()
         if self._shifts.any():
             self._glide.start()
@@ -168,8 +174,10 @@ class LatticeCanvas(Figure):
     ) -> None:
         edges = self._edges[np.isin(self._edges, seen).any(axis=1)]
         near = (edges == (self._cursor if self._cursor is not None else chosen)).any(axis=1)
-        faint = tint("muted", 0.4 if len(edges) < 60 else 0.2)
-        for subset, colour in ((edges[~near], faint), (edges[near], tint("muted", 0.8))):
+        # Many edges to cards that are out of sight would only make a grey band.
+        others = edges[~near & (np.isin(edges, seen).all(axis=1) | (len(edges) < 40))]
+        faint = tint("muted", 0.4 if len(others) < 60 else 0.2)
+        for subset, colour in ((others, faint), (edges[near], tint("muted", 0.8))):
             pen = QPen(colour, theme.current().scale if len(subset) < 60 else 1)
             if self._camera.in_columns:
                 for start, end in points[subset]:

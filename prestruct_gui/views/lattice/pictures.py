@@ -24,7 +24,8 @@ def letters(structure: Structure) -> dict[str, str]:
         return {}
     short = {name: name for name in names if len(name) == 1}
     for name in names:
-        free = (letter for letter in name[:1].upper()[:1] + ascii_uppercase if letter not in short.values())
+        wanted = filter(str.isalpha, name[:1].upper() + ascii_uppercase)
+        free = (letter for letter in wanted if letter not in short.values())
         short.setdefault(name, next(free))
     return short
 

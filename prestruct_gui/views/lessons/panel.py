@@ -59,7 +59,7 @@ class LessonPanel(SessionView):
         )
         self.controls = RecipeControls(session)
         self.controls_card = Card("", self.controls)
-        self.setLayout(column((self.card, 1), self.controls_card))
+        self.setLayout(column((self.card, 1000), self.controls_card, None))
         self.setContentsMargins(0, 10, 10, 10)
 
     @property

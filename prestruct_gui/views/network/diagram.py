@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPaintEngine, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from prestruct_core.network.model import Model
@@ -46,6 +46,7 @@ class NetworkDiagram(Figure):
         self._highlight: frozenset[Link] = frozenset()
         self._part: Node | Wire | None = None
         self._unit: tuple[int, int] | None = None
+        self._kept: tuple[tuple, QPixmap] | None = None
         self.thumbnails = Thumbnails(self)
         self.thumbnails.changed.connect(self.update)
 
@@ -98,22 +99,51 @@ class NetworkDiagram(Figure):
         if not self.model:
             return
         placing = self.placing()
-        own = self._role
-        if placing.wiring.detailed:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(tint(own, 0.13))
-            for box in placing.blocks:
-                painter.drawRoundedRect(box, 7, 7)
-        self._draw_wires(painter, placing, own)
+        if painter.paintEngine().type() == QPaintEngine.Type.Raster:
+            painter.drawPixmap(0, 0, self._backdrop(placing))
+        else:
+            self._draw_backdrop(painter, placing)
+        self._draw_wires(painter, placing, self._role)
+
+    def _backdrop(self, placing: Placing) -> QPixmap:
+        """All but the live wires, kept from frame to frame of a training."""
+        ratio, pictures = self.devicePixelRatioF(), self.thumbnails.version
+        state = (
+            placing,
+            self._trained,
+            self._part,
+            self._unit,
+            self._highlight,
+            pictures,
+            theme.current(),
+            ratio,
+        )
+        if self._kept is None or self._kept[0] != state:
+            pixmap = QPixmap(self.size() * ratio)
+            pixmap.setDevicePixelRatio(ratio)
+            pixmap.fill(theme.colour("surface"))
+            with QPainter(pixmap) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self._draw_backdrop(painter, placing)
+            self._kept = state, pixmap
+        return self._kept[1]
+
+    def _draw_backdrop(self, painter: QPainter, placing: Placing) -> None:
+        wiring, own = placing.wiring, self._role
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(tint(own, 0.13))
+        for box in placing.blocks:
+            painter.drawRoundedRect(box, 7, 7)
+        painter.setPen(
+            QPen(tint("muted", 0.42 if len(wiring.pruned) < 20 else 0.22), 1, Qt.PenStyle.DashLine)
+        )
+        painter.drawLines([placing.lines[wire] for wire in wiring.pruned])
         self._draw_nodes(painter, placing, own)
         self._draw_caption(painter, placing, own)
 
     def _draw_wires(self, painter: QPainter, placing: Placing, own: str) -> None:
         assert self.model
         wiring = placing.wiring
-        faint = tint("muted", 0.42 if len(wiring.pruned) < 20 else 0.22)
-        painter.setPen(QPen(faint, 1, Qt.PenStyle.DashLine))
-        painter.drawLines([placing.lines[wire] for wire in wiring.pruned])
         strengths = np.full(len(wiring.wires), STRENGTHS // 2)
         if self._trained and wiring.wires:
             values = np.nan_to_num(wiring.values(self.model.parameters), posinf=0, neginf=0)
@@ -134,7 +164,8 @@ class NetworkDiagram(Figure):
             if not self._trained:
                 width, share = (1, 0.35) if crowded else (1.5, 0.8)
             colour = tint(ink, 0.2 + 0.8 * share) if strength else theme.colour("border")
-            painter.setPen(QPen(colour, width * theme.current().scale if strength and width > 1 else 1))
+            width = width * theme.current().scale if strength and width > 1 else 1
+            painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.FlatCap))
             painter.drawLines(groups[strength])
         if self._part in wiring.pruned:
             painter.setPen(QPen(theme.colour("text"), 1.5, Qt.PenStyle.DashLine))
@@ -166,8 +197,9 @@ class NetworkDiagram(Figure):
                     font = self.font()
                     font.setPixelSize(int(min(self.fontInfo().pixelSize(), area.height() * 0.8)) or 1)
                     painter.setFont(font)
-                    units = f"{sum(map(len, node.units)):,} units"
-                    draw_text(painter, area, node.label or units, ink, CENTRE)
+                    text = node.label or f"{sum(map(len, node.units)):,} units"
+                    fits = painter.fontMetrics().horizontalAdvance(text) < area.width() - 4
+                    draw_text(painter, area, text if fits else text.partition(" ")[0], ink, CENTRE)
                     painter.restore()
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(own, 0.75))

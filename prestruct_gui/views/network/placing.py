@@ -94,7 +94,7 @@ class Placing:
     def _line_of(self, wire: Wire) -> QLineF:
         source, sink = self.areas[wire.source], self.areas[wire.sink]
         if self.wiring.detailed:
-            return QLineF(source.center(), sink.center())
+            return QLineF(source.right(), source.center().y(), sink.left(), sink.center().y())
 
         def anchor(box: QRectF, x: float, other: QRectF) -> QPointF:
             # Wires meet a box in the order of their other ends, so that they do not bunch up.

@@ -19,6 +19,7 @@ class Thumbnails(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.responses: dict[Unit, np.ndarray] = {}  # from -1 to 1
+        self.version = 0  # counts their changes
         self._model: Model | None = None
         self._runner = Runner(self)
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
@@ -31,8 +32,8 @@ class Thumbnails(QObject):
         if model is self._model:
             return
         alike = model and self._model and model.layout == self._model.layout
-        if not alike or self._rest.isActive() or self._runner.running:
-            self.responses = {}
+        if self.responses and (not alike or self._rest.isActive() or self._runner.running):
+            self._take({})
         self._model = model
         self._runner.cancel()
         self._rest.start()
@@ -42,7 +43,7 @@ class Thumbnails(QObject):
             self._runner.start(_responses(self._model), self._take)
 
     def _take(self, responses: dict[Unit, np.ndarray]) -> None:
-        self.responses = responses
+        self.responses, self.version = responses, self.version + 1
         self.changed.emit()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from prestruct_core.data.binning import Binned
     from prestruct_core.information.tables import CountTable
 
+_RANGE = re.compile(r"(?<=\d) to (?=\d)")
 NAME = 12  # characters
 FORMULA_TIP = (
     "H is entropy: the uncertainty in bits. The transmission T is the uncertainty that inputs and output "
@@ -101,9 +103,7 @@ class CountsPanel(Panel):
         terms = f"{counts.input_bits:.3f} + {counts.output_bits:.3f} − {counts.joint_bits:.3f}"
         subject, result = f"T({inputs} : {output})", f"{terms} = {counts.bits:.3f} bits"
         formula = f"{subject} = H({inputs}) + H({output}) − H(both) = {result}"
-        forms = (formula, f"T = H(inputs) + H(output) − H(both) = {result}", f"T = {result}")
-        width = self.fontMetrics().horizontalAdvance
-        self.formula.setText(next((form for form in forms if width(form) < self.width()), forms[-1]))
+        self.formula.setText(formula, f"T = H(inputs) + H(output) − H(both) = {result}", f"T = {result}")
         self.formula.setToolTip(tooltip(f"{formula}\n{FORMULA_TIP}"))
         self._titles[0].setText(names.short_in(f"Counted: {inputs} down, {output} across", NAME))
         self._titles[1].setText("Expected if they were unrelated")
@@ -118,4 +118,6 @@ def _count(binned: Binned, inputs: tuple[str, ...], output: str) -> tuple[CountT
 
     counts = count_table(binned, inputs, output)
     states = counts.observed.index
-    return counts, list(states) if len(inputs) == 1 else [",  ".join(s).replace(" to ", "–") for s in states]
+    if len(inputs) == 1:
+        return counts, list(states)
+    return counts, [",  ".join(_RANGE.sub("–", state) for state in each) for each in states]

@@ -116,12 +116,13 @@ class Grid(QTableView):
             max((metrics.horizontalAdvance(name) for name in names[way][:MEASURED_NAMES]), default=0) + 8
             for way in (VERTICAL, HORIZONTAL)
         )
-        narrowest = line + 1 if self._turn_names else line * 5 // 2
-        side = min(
-            side,
-            max(self.width() * 2 // 5, self.width() - 12 - columns * line * (6 if self._turn_names else 3.3)),
-        )
-        side = int(min(side, self.width() * 3 // 5))
+        narrowest, comfortable = line + 1, line * 6
+        if not self._turn_names:  # a wrapped name needs the room of its longest word
+            words = (word for name in names[HORIZONTAL][:MEASURED_NAMES] for word in name.split())
+            widest = max(map(metrics.horizontalAdvance, words), default=0)
+            narrowest = comfortable = min(max(line * 3, widest + 4), line * 6)
+        spare = self.width() - 12 - columns * comfortable
+        side = min(side, max(self.width() * 3 // 8, spare), self.width() * 3 // 5)
         width = max((self.width() - side - 12) // columns, narrowest)
         self._top.turned = self._turn_names and top > width and width < line * 4
         if self._top.turned:

@@ -144,7 +144,7 @@ class Heatmap(Grid):
         if rule := self._rules.get(link):
             lines.append(f"You marked this link as {rule}.")
         elif reason := self._evidence.reason_against(link):
-            lines.append(f"The search left it out: {reason}.")
+            lines.append(f"The search could do without it: {reason}.")
         elif link in self._links and not measured["significant"] and not self._evidence.project.chosen:
             lines.append("It is linked all the same: it may tell more beside other inputs, or without bins.")
         verb = "cut" if link in self._links else "add"

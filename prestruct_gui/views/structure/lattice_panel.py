@@ -116,6 +116,8 @@ class LatticePanel(Panel):
         badges = (
             {suggestion.structure: "suggested" if project.suggestion else "best so far"} if suggestion else {}
         )
+        if suggestion and suggestion.finer:
+            badges[suggestion.finer.structure] = "simpler"
         self._state.show_content()
         self.canvas.show_nodes(nodes, scored.lattice.edges)
         self.canvas.set_marks(self.evidence.structure, scored.path, badges)
@@ -124,7 +126,8 @@ class LatticePanel(Panel):
             for name, letter in letters(next(iter(scored.lattice.levels))).items()
             if name != letter
         ]
-        self.key.setText("   ".join(short) or "%: variation explained    Green: the search’s path")
+        keys = [*short, "%: variation explained", "Green: the search’s path"]
+        self.key.setText(*("    ".join(keys[: len(keys) - cut]) for cut in range(3 if short else 2)))
 
     def _hover(self, structure: Structure | None) -> None:
         self.session.set_highlight(structure.links if structure else ())

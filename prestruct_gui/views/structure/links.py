@@ -57,6 +57,9 @@ class LinksPanel(Panel):
                 self._runner.cancel()
                 self.table.show_frame(pd.DataFrame())
 
+    def hideEvent(self, event: object) -> None:
+        self.table.clearSelection()  # or its links would stay lit
+
     def _show(self, result: tuple[pd.DataFrame, list[bool]]) -> None:
         frame, kept = result
         names = Names(self.evidence.project.inputs + self.evidence.project.outputs)
@@ -101,11 +104,8 @@ def _link_table(
 ) -> tuple[pd.DataFrame, list[bool]]:
     """The kept links first."""
     links, suggested = structure.links, suggestion.structure.links if suggestion else None
-    why = (
-        {(drop.input, drop.output): f"Left out: {drop.reason}" for drop in suggestion.dropped}
-        if suggestion
-        else {}
-    )
+    reasons = {(drop.input, drop.output): drop.reason for drop in suggestion.dropped} if suggestion else {}
+    why = {link: f"Left out: {reason}" for link, reason in reasons.items()}
     for output, blocks in structure.blocks.items():
         for name in {name for block in blocks for name in block}:
             others = list(
@@ -114,6 +114,14 @@ def _link_table(
             crowd = any(len(block) > 5 and name in block for block in blocks)
             why[name, output] = "Kept: acts " + (
                 "with many others" if crowd else f"with {listing(others)}" if others else "alone"
+            )
+    if suggestion and suggestion.finer:
+        simpler = suggestion.finer.structure
+        if structure == simpler:
+            suggested = links
+        for link in (links & suggestion.structure.links) - simpler.links:
+            why[link] = "Kept; the simpler structure drops it" + (
+                f": {reasons[link]}" if link in reasons else ""
             )
     if suggested is not None:
         why |= dict.fromkeys(suggested - links, "Cut by you") | dict.fromkeys(

@@ -129,7 +129,8 @@ class ShapePainter:
             return list(axis.labels)
         ends = axis.values[[0, -1]].tolist()
         if axis.column in self._times:
-            return [time_text(end)[:10] for end in ends]
+            days = ends[1] - ends[0]
+            return [time_text(end)[: 4 if days > 1000 else 7 if days > 90 else 10] for end in ends]
         digits = int(np.clip(1 - np.floor(np.log10(ends[1] - ends[0] or 1)), 0, 12))
         return [f"{end:z.{digits}f}" if abs(end) < 1e7 and digits < 6 else f"{end:.3g}" for end in ends]
 
@@ -156,7 +157,7 @@ class ShapePainter:
         draw_name(painter, foot, title, self._names, "text", CENTRE)
 
     def _draw_left_axis(
-        self, area: QRectF, title: str, ticks: list[str], nominal: bool = False, share: float = 0.2
+        self, area: QRectF, title: str, ticks: list[str], nominal: bool = False, share: float = 0.3
     ) -> float:
         """Labels take no more than this share of the width. Returns where the plot can begin."""
         line, height, labels = self._line, area.height() - 2 * self._line, Names(ticks)
@@ -186,4 +187,8 @@ class ShapePainter:
 
 
 def _number(value: float) -> str:
-    return (f"{value:+,.0f}" if 100 <= abs(value) < 1e6 else f"{value:+.2g}").replace("-", "−")
+    size, suffix = next(
+        ((size, s) for size, s in ((1e6, "M"), (1e3, "k")) if 1 <= abs(value) / size < 1000), (1, "")
+    )
+    value /= size
+    return (f"{value:+.0f}" if 99 < abs(value) < 1000 else f"{value:+.2g}").replace("-", "−") + suffix

@@ -101,7 +101,11 @@ class TransmissionsPanel(Panel):
         )
         self.heatmap.show_view(self.view.value, self.measure.value)
         self.scale.setText(self.heatmap.scale_text())
-        self.key.setText(f"✓ {'in one block' if self.view.value else 'linked'}   ▨ maybe chance")
+        tick = "✓ in one block" if self.view.value else "✓ linked"
+        click = "Click for the counts" if self.view.value else "Click to add or cut"
+        self.key.setText(
+            f"{tick}    ▨ maybe chance    {click}", f"{tick}    ▨ maybe chance", f"{tick}  ▨ chance"
+        )
         self.key.setToolTip(tooltip(KEY_TIP))
         if self.evidence.overview:
             self._state.show_content()

@@ -85,7 +85,7 @@ def test_a_teachers_formulas_make_the_data_and_a_bad_one_changes_nothing(panel, 
     controls.findChild(QAbstractButton, "example_apply").click()
     settle(session)
     assert session.project.outputs == ("Z",) and session.project.table.Z.equals(3 * table.A)
-    assert "needs “Y”" in panel.workings[0].lines[0]
+    assert panel.card.isHidden() and controls.isVisible()  # the lesson was about Y
     assert {label.textFormat() for label in panel.findChildren(QLabel)} == {Qt.TextFormat.PlainText}
 
 
