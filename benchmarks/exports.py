@@ -1,4 +1,4 @@
-"""Saving, each export and prediction, at a usual size and at ten times the rows, the inputs and the outputs."""
+"""Saving, each export and prediction, at a usual size and at ten times the rows, inputs and outputs."""
 
 from collections.abc import Callable
 from functools import partial

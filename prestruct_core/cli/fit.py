@@ -10,6 +10,7 @@ from prestruct_core.data.roles import with_inputs
 from prestruct_core.discovery.describe import formula
 from prestruct_core.errors import UserError
 from prestruct_core.export.folder import export_project, files_in_the_way
+from prestruct_core.export.report import simpler
 from prestruct_core.network.layout import Activation
 from prestruct_core.network.options import NetworkOptions
 from prestruct_core.project import first_run, stages
@@ -36,6 +37,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--method", choices=["auto", "paper"], default="auto", help="of finding the structure"
     )
+    parser.add_argument(
+        "--simpler", action="store_true", help="take the simpler structure, where one is offered"
+    )
     parser.add_argument("--activation", choices=get_args(Activation), help="(default: as the data needs)")
     parser.add_argument(
         "--layers", type=int, choices=[1, 2], help="hidden layers (default: as the data needs)"
@@ -56,10 +60,16 @@ def run(arguments: Namespace) -> None:
     with first_run.compiler():
         project = common.run_steps(stages.analyse(_project(arguments)))
         common.run_steps(first_run.wait_for_compiler())
-    project = common.run_steps(stages.suggest(project) if arguments.masks_only else stages.complete(project))
+    project = common.run_steps(stages.suggest(project))
+    if arguments.simpler and project.suggestion and project.suggestion.finer:
+        project = project.edit(chosen=project.suggestion.finer.structure)
+    if not arguments.masks_only:
+        project = common.run_steps(stages.compare(project))
     files = common.run_steps(export_project(project, arguments.out, overwrite=arguments.overwrite))
     assert project.structure
     print(formula(project.structure))
+    if other := simpler(project):
+        print(f"{other} (Add --simpler to use it.)")
     if project.comparison:
         print(project.comparison.verdict)
     print(f"Wrote {len(files)} files to {arguments.out}.")

@@ -3,7 +3,7 @@
 import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -102,8 +102,8 @@ def bin_table(
         raise UserError("The table has no rows to count.")
     rules = []
     each = map_threads if codes.shape[1] >= THREADED_ROWS else map
-    pairs = ((table[column.name], column) for column in used)
-    for i, (rule, states) in enumerate(each(lambda p: bin_column(*p, rows, weights, bins, binning), pairs)):
+    one = partial(bin_column, rows=rows, weights=weights, bins=bins, binning=binning)
+    for i, (rule, states) in enumerate(each(lambda pair: one(*pair), ((table[c.name], c) for c in used))):
         codes[i] = states
         rules.append(rule)
         yield Progress("Binning", i / len(used))

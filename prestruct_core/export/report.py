@@ -56,11 +56,21 @@ def report_html(project: Project) -> Steps[str]:
         curves=curves(comparison),
         scores={out: [s for s in comparison.scores if s.output == out] for out in project.outputs},
         settings=asdict(project.settings) | asdict(project.network),
+        simpler=simpler(project),
         kinds=KIND_NAMES,
         roles=ROLE_NAMES,
         most_rows=MOST_ROWS,
         number=_number,
     )
+
+
+def simpler(project: Project) -> str:
+    """The search's own blocks, where cross-validation preferred the coarser ones that were trained."""
+    finer = project.suggestion.finer if project.suggestion and not project.chosen else None
+    if finer is None:
+        return ""
+    change = f"{abs(finer.extra_error):.0%} {'less' if finer.extra_error < 0 else 'more'}"
+    return f"Simpler, at {change} cross-validated error: {formula(finer.structure)}"
 
 
 def _number(value: float | None, digits: int = 4) -> str:

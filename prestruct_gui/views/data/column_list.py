@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
 )
 
 from prestruct_core.data.columns import KIND_NAMES, ROLE_NAMES, Role
-from prestruct_gui import theme
 from prestruct_gui.models.table_cells import LEFT, Index
 from prestruct_gui.models.table_columns import CHECK, INPUT, KIND, NAME, OUTPUT, TICKS, ColumnsModel
 from prestruct_gui.views.common.controls import named
@@ -77,7 +76,6 @@ class ColumnList(QTableView):
         self._offer("Treat as numbers", "", lambda: columns.set_kind(self.selected, "continuous"))
         self._offer("Treat as labels", "", lambda: columns.set_kind(self.selected, "nominal"))
         offer_saving(self, frame=self._described)
-        theme.on_change(self._fit_cells)
         self._fit_cells()
 
     @property
@@ -125,6 +123,11 @@ class ColumnList(QTableView):
             self.columns.toggle(self.columns.shown[index.row()], "output", self.selected)
         elif event.key() not in (Qt.Key.Key_Left, Qt.Key.Key_Right):  # typing searches the current field
             super().keyPressEvent(event)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_cells()
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self.indexAt(event.pos())).isValid():

@@ -94,7 +94,6 @@ class TableView(QTableView):
         self.header.sectionEntered.disconnect()
         self.header.sectionClicked.connect(self.sort_by)
         offer_saving(self)
-        theme.on_change(self._fit_cells)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -139,6 +138,11 @@ class TableView(QTableView):
     def redraw(self) -> None:
         for part in (self, self.header, self.verticalHeader()):
             part.viewport().update()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit_cells()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.currentIndex().isValid():
