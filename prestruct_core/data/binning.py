@@ -1,5 +1,6 @@
 """Columns as a few states each, learned from the training rows."""
 
+import math
 import numbers
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -184,9 +185,16 @@ def _number_bins(
 
 
 def _range_labels(lows: list[float], highs: list[float], column: Column) -> tuple[str, ...]:
-    """Each bin's least and greatest number, with enough digits to tell it from the next bin."""
+    """Each bin's least and greatest number, to two digits of the narrowest bin's width.
+
+    Where a bin holds one value, with enough digits to tell it from the next bin.
+    """
+    narrowest = min(high - low for low, high in zip(lows, highs, strict=True))
     if column.kind == "time":
         starts, ends = [time_text(low) for low in lows], [time_text(high) for high in highs]
+    elif narrowest > 1e-12 * max(abs(lows[0]), abs(highs[-1])) and math.isfinite(narrowest):
+        decimals = max(1 - math.floor(math.log10(narrowest)), 0)
+        starts, ends = ([f"{round(x, decimals):z.15g}" for x in side] for side in (lows, highs))
     else:
         whole_digits = len(f"{max(abs(lows[0]), abs(highs[-1])):.0f}")
         for digits in range(max(4, whole_digits if whole_digits < 10 else 0), 18):

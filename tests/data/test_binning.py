@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import mutual_info_score
 from sklearn.preprocessing import KBinsDiscretizer
 
-from prestruct_core.data.binning import BINNINGS, bin_table
+from prestruct_core.data.binning import BINNINGS, bin_column, bin_table
 from prestruct_core.data.columns import Column
 from prestruct_core.data.histogram import column_histogram, edges_text, parse_edges
 from prestruct_core.errors import UserError
@@ -64,6 +64,12 @@ def test_scale_and_offset_change_nothing_and_labels_differ(x, binning):
     result = binned(x, 4, binning)
     assert result.codes[0].tolist() == [0, 0, 1, 1, 2, 2, 3, 3]
     assert len(set(result.labels[0])) == 4
+
+
+def test_labels_have_two_digits_of_the_narrowest_bins_width():
+    cells = pd.Series([0.008231, 0.3, 0.6346, 0.7012, 1.5, 12.345678])
+    rule, _ = bin_column(cells, Column("x", "continuous"), None, None, 2, "auto")
+    assert rule.labels == ("0.01 to 0.63", "0.7 to 12.35")
 
 
 def test_missing_is_a_state():
