@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from prestruct_core.discovery.basis import Basis, InputSet
+from prestruct_core.discovery.basis import Basis
 from prestruct_core.project.project import Project
 from prestruct_core.project.quick_fit import explained_share
 from prestruct_core.project.stages import analysis_of, training_data
@@ -27,6 +27,7 @@ MAX_PATH = 30  # nodes; a longer path shows its start and its last steps
 MAX_SETS = {1: 40, 2: 28, 3: 10, 4: 1}  # of each size, from one block; beyond, only the strongest
 DEGREES = {1: 7, 2: 6, 3: 5, 4: 4}  # of the polynomials in a set of each size
 MAX_FUNCTIONS = 36  # of one set
+TAIL = 5  # standard deviations
 MAX_TERMS = 100  # sets, for one output
 
 
@@ -72,14 +73,12 @@ class Scorer:
         terms = dict.fromkeys(
             term for size in MAX_SETS for b in blocks for term in self._sets(output, b, size)
         )
-        functions = [
-            self._functions(tuple(sorted(map(self._places.__getitem__, t)))) for t in islice(terms, MAX_TERMS)
-        ]
-        if not functions:
+        built = [self._functions(term) for term in islice(terms, MAX_TERMS)]
+        if not built:
             return 0.0
-        return explained_share(
-            np.vstack(functions), self._data.targets_of([output]), self._data.weights, self._folds
-        )
+        functions, degrees = map(np.concatenate, zip(*built, strict=True))
+        functions = functions[np.argsort(degrees, kind="stable")]
+        return explained_share(functions, self._data.targets_of([output]), self._data.weights, self._folds)
 
     def _sets(self, output: str, block: tuple[str, ...], size: int) -> Iterator[tuple[str, ...]]:
         if math.comb(len(block), size) <= MAX_SETS[size]:
@@ -87,8 +86,11 @@ class Scorer:
         members, strong = set(block), self._strong_sets.get(output, ())
         return islice((s for s in strong if len(s) == size and members.issuperset(s)), MAX_SETS[size])
 
-    def _build(self, inputs: InputSet) -> np.ndarray:
-        return self._basis.term(inputs, DEGREES[len(inputs)], MAX_FUNCTIONS)[0]
+    def _build(self, names: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
+        """A set's polynomials, and their degrees. Their tails are cut, or a few rows would decide the fit."""
+        inputs = tuple(sorted(self._places[name] for name in names))
+        functions, degrees = self._basis.term(inputs, DEGREES[len(inputs)], MAX_FUNCTIONS)
+        return np.where((degrees > 1)[:, None], functions.clip(-TAIL, TAIL), functions), degrees
 
 
 def _keys(structure: Structure) -> list[tuple[str, Blocks]]:

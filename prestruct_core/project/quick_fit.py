@@ -16,8 +16,8 @@ def explained_share(
 ) -> float:
     """The cross-validated R², from 0 to 1. Classes count as a 0 or 1 for each label.
 
-    `functions` and `targets` have a column for each row, and a gap in the targets is NaN. Each fold keeps
-    only the functions that stand out from chance, so idle ones earn nothing and cost little.
+    `functions` come simplest first. They and `targets` have a column for each row; a gap in the targets is
+    NaN. Each fold keeps only the functions that stand out from chance, so idle ones earn nothing.
     """
     known = ~np.isnan(targets[0])
     columns, width = np.vstack([np.ones(len(weights)), functions, targets], dtype=np.float32), len(targets)
@@ -60,7 +60,9 @@ def _choose(products: np.ndarray, width: int) -> list[int]:
     """Forward selection, from the products of a constant, the functions and the `width` targets."""
     cases, count = products[0, 0], len(products) - width
     sizes, matches = np.diag(products).copy(), products[:count, count:].copy()
-    needed, bar = NEW * sizes[:count] + 1e-9, max(2 * math.log(count), 4) / math.sqrt(max(width - 1, 1))
+    needed = NEW * sizes[:count] + 1e-9
+    # The further down the list, the more rivals a function has had, and the more it must gain.
+    bars = (2 + 2 * np.log(np.arange(count) + 2)) / math.sqrt(max(width - 1, 1))
     factors = np.zeros((MOST_CHOSEN, len(products)))
     chosen, best, floor = [], 0, 0.0
     for step in range(max(min(MOST_CHOSEN, int(cases / 2)), 1)):
@@ -73,7 +75,7 @@ def _choose(products: np.ndarray, width: int) -> list[int]:
         left = sizes[count:].sum()
         floor = floor or LEAST_LEFT * left
         gains = (matches**2).sum(axis=1) / np.where(sizes[:count] > needed, sizes[:count], np.inf)
-        best = int(gains.argmax())
-        if left <= floor or gains[best] * (cases - step - 2) <= bar * max(left - gains[best], floor):
+        best = int((gains / bars).argmax())
+        if left <= floor or gains[best] * (cases - step - 2) <= bars[best] * max(left - gains[best], floor):
             break
     return chosen

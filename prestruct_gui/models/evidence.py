@@ -29,6 +29,14 @@ def rules_of(constraints: Constraints) -> dict[Link, Rule]:
     return required | dict.fromkeys(constraints.forbidden, "forbidden")
 
 
+def reasons_of(suggestion: Suggestion | None) -> dict[Link, str]:
+    """Why the suggestion, or else its simpler alternative, does without a link."""
+    if not suggestion:
+        return {}
+    dropped = (*(suggestion.finer.dropped if suggestion.finer else ()), *suggestion.dropped)
+    return {(each.input, each.output): each.reason for each in dropped}
+
+
 class Evidence(QObject):
     """Results derived from the analysis. Each is None until it is ready, and again once it is stale."""
 
@@ -65,10 +73,6 @@ class Evidence(QObject):
     @property
     def structure(self) -> Structure | None:
         return self.project.chosen or (self.suggestion.structure if self.suggestion else None)
-
-    def reason_against(self, link: Link) -> str:
-        dropped = self.project.suggestion.dropped if self.project.suggestion else ()
-        return next((each.reason for each in dropped if (each.input, each.output) == link), "")
 
     def prepare(self) -> None:
         if self.project.analysis and not self.scorer and not self._preparer.running:

@@ -66,3 +66,20 @@ def test_inputs_that_matter_only_together_lead_the_heatmap(bits):
     significant = found.table["significant"]
     assert significant.iloc[found.position("x15", "x14", "y")]
     assert not significant.iloc[found.position("x15", "x15", "y")]
+
+
+def test_scores_are_the_known_shares_of_variance_and_a_proxy_adds_nothing():
+    a, b, blur, noise = np.random.default_rng(2).normal(size=(4, 2000))
+    project = analysed(pd.DataFrame({"a": a, "b": b, "proxy": a + blur, "y": a + a * b + noise}), ["y"])
+    known = [([["proxy"]], 1 / 6), ([["a"], ["b"]], 1 / 3), ([["a", "b"]], 2 / 3), ([project.inputs], 2 / 3)]
+    for blocks, share in known:
+        assert score(project, blocks) == pytest.approx(share, abs=0.05)
+
+
+def test_nearby_has_the_path_in_one_column_and_neighbours_level_with_it(bits):
+    path = [Structure.from_blocks(bits.inputs, {"y": [bits.inputs[:size]]}) for size in range(9)]
+    nearby = next(scored_lattice(Scorer(bits), "nearby", path, path[-1], 2)).lattice
+    assert [(nearby.columns[node], nearby.levels[node]) for node in path] == [(0, i) for i in range(9)]
+    neighbours = [node for node in nearby.levels if node not in path]
+    assert neighbours and all(len(node.links ^ path[-1].links) == 1 for node in neighbours)
+    assert [nearby.levels[node] for node in neighbours] == list(range(8, 8 - len(neighbours), -1))

@@ -36,7 +36,8 @@ class Pointer(QWidget):
             self._timer.start()
         else:
             self._timer.stop()
-        self._follow()
+        # Not at once: a project that is being opened still resets its pages.
+        QTimer.singleShot(0, self, self._follow)
 
     def _follow(self) -> None:
         window = self.window()

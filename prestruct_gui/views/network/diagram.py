@@ -69,7 +69,7 @@ class NetworkDiagram(Figure):
         if self._placing is None:
             assert self.model
             line = self.fontMetrics().height()
-            area = QRectF(self.rect()).adjusted(6, 4, -6, -2 * line - 6)
+            area = QRectF(self.rect()).adjusted(6, 4, -6, -2 * line - 9)
             wiring = Wiring(self.model, max(int(area.height() / (line * 0.86)), 3))
             self._placing = Placing(wiring, area, self.font())
         return self._placing

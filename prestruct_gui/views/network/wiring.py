@@ -57,7 +57,7 @@ class Wiring:
         layout = model.layout
         self._model = model
         self.detailed = (
-            layout.n_dense_weights <= MAX_WEIGHTS_DRAWN
+            0 < layout.n_dense_weights <= MAX_WEIGHTS_DRAWN
             and max(layout.n_features, layout.n_targets) <= rows
             and max(layout.widths[1:-1]) <= rows * UNITS_PER_ROW
         )

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from prestruct_core.project.shapes import Shape
 
 MAX_SPREAD = 7  # cards
+SCROLL_BAR = 12
 FADE = 36  # pixels
 BITS_TIP = (
     "That is what the network would lose without this block; for a number, each bit halves the error. "
@@ -68,7 +69,7 @@ class BlockStrip(QListView):
         )
         if cards != self.cards:
             self.names = Names(structure.used_inputs + structure.outputs if structure else ())
-            selected, self.cards = self.relation, cards
+            selected, self.cards = self.relation if self.currentIndex().row() > 0 else None, cards
             self._titles.setStringList(
                 [f"{listing(relation.inputs)} → {output}" for relation, output in cards]
             )
@@ -130,14 +131,15 @@ class _CardPainter(QStyledItemDelegate):
     def sizeHint(self, option: Any, index: Index) -> QSize:
         """As wide as its plots and its title want; few cards spread out to fill the strip."""
         strip, metrics = self._strip, option.fontMetrics
-        line, height = metrics.height(), strip.viewport().height()
+        # The viewport would not do: it changes with the scroll bar, and the cards would then overlap.
+        line, height = metrics.height(), strip.height() - SCROLL_BAR
 
         def wanted(card: tuple[Relation, str]) -> float:
             plots = min(max(height, 9 * line), 14 * line) * {1: 1.25, 2: 1.55}.get(len(card[0].inputs), 2.7)
             return max(plots, min(metrics.horizontalAdvance(f"{_title(*card)} 00.00 bits") + 30, 19 * line))
 
         few = len(strip.cards) <= MAX_SPREAD
-        spread = (strip.viewport().width() - 2) / sum(map(wanted, strip.cards)) if few else 1
+        spread = (strip.width() - 2) / sum(map(wanted, strip.cards)) if few else 1
         return QSize(
             int(wanted(strip.cards[index.row()]) * (min(spread, 1.5) if spread > 0.85 else 1)), height
         )
@@ -165,10 +167,11 @@ class _CardPainter(QStyledItemDelegate):
         draw_text(painter, title, bits, "accent", RIGHT)
         width = option.fontMetrics.horizontalAdvance
         title.setWidth(title.width() - width(bits) - 8)
-        whole = _title(relation, subject_of(shape) if shape else output)
-        forms = (strip.names.short_in(whole, characters) for characters in (100, 24, 16))
-        # The axes name the inputs too, so they are the first to go.
-        last = f"→ {strip.names.short(output, title.width() - line, width)}"
+        subject = subject_of(shape) if shape else output
+        forms = [strip.names.short_in(_title(relation, subject), characters) for characters in (100, 24, 16)]
+        # The axes name the inputs too, so they are the first to go; of an output, its class is the last.
+        forms.append(f"→ {subject}")
+        last = f"→ {strip.names.short(subject.removeprefix(f'{output} = '), title.width() - line, width)}"
         draw_text(painter, title, next((form for form in forms if width(form) <= title.width()), last))
         body = area.adjusted(6, line + 7, -8, -3)
         if shape:

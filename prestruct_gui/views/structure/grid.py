@@ -120,7 +120,7 @@ class Grid(QTableView):
         if not self._turn_names:  # a wrapped name needs the room of its longest word
             words = (word for name in names[HORIZONTAL][:MEASURED_NAMES] for word in name.split())
             widest = max(map(metrics.horizontalAdvance, words), default=0)
-            narrowest = comfortable = min(max(line * 3, widest + 4), line * 6)
+            narrowest = comfortable = min(max(line * 3, widest + line), line * 6)
         spare = self.width() - 12 - columns * comfortable
         side = min(side, max(self.width() * 3 // 8, spare), self.width() * 3 // 5)
         width = max((self.width() - side - 12) // columns, narrowest)

@@ -9,7 +9,7 @@ import pandas as pd
 from PySide6.QtGui import QAction
 
 from prestruct_core.structure.structure import Link
-from prestruct_gui.models.evidence import Evidence, Rule, rules_of
+from prestruct_gui.models.evidence import Evidence, Rule, reasons_of, rules_of
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.structure.grid import Cell, Grid
 
@@ -30,6 +30,7 @@ class Heatmap(Grid):
         self._lit: frozenset[Link] = frozenset()
         self._together: set[frozenset[str]] = set()
         self._rules: dict[Link, Rule] = {}
+        self._reasons: dict[Link, str] = {}
         self._rule_actions = []
         first = self.actions()[0]
         for text, rule in RULES.items():
@@ -48,7 +49,7 @@ class Heatmap(Grid):
         self._output, self._measure = output, measure
         overview, project = self._evidence.overview, self._evidence.project
         self._rows = self._columns = ()
-        self._rules = rules_of(project.constraints)
+        self._rules, self._reasons = rules_of(project.constraints), reasons_of(project.suggestion)
         if overview:
             self._rows = overview.paired[output] if output else self._evidence.ranked_inputs
             self._columns = self._rows if output else project.outputs
@@ -79,7 +80,8 @@ class Heatmap(Grid):
     def scale_text(self) -> str:
         if not self._rows or self._measure == "stability":
             return ""
-        return f"up to {self._largest:.2f} bits" if self._measure == "bits" else f"up to {self._largest:.0f}%"
+        largest = f"{self._largest:.2g}" if self._largest < 1 else f"{self._largest:.3g}"
+        return f"up to {largest}{' bits' if self._measure == 'bits' else '%'}"
 
     def _show_highlight(self, links: frozenset[Link]) -> None:
         before, self._lit = self._lit, links
@@ -143,7 +145,7 @@ class Heatmap(Grid):
             )
         if rule := self._rules.get(link):
             lines.append(f"You marked this link as {rule}.")
-        elif reason := self._evidence.reason_against(link):
+        elif reason := self._reasons.get(link):
             lines.append(f"The search could do without it: {reason}.")
         elif link in self._links and not measured["significant"] and not self._evidence.project.chosen:
             lines.append("It is linked all the same: it may tell more beside other inputs, or without bins.")

@@ -126,7 +126,7 @@ class LatticePanel(Panel):
             for name, letter in letters(next(iter(scored.lattice.levels))).items()
             if name != letter
         ]
-        keys = [*short, "%: variation explained", "Green: the search’s path"]
+        keys = [*short, "%: explained by a quick fit", "Green: the search"]
         self.key.setText(*("    ".join(keys[: len(keys) - cut]) for cut in range(3 if short else 2)))
 
     def _hover(self, structure: Structure | None) -> None:
@@ -153,11 +153,15 @@ def _nodes(scored: ScoredLattice, moves: tuple[Move, ...], chosen: Structure, by
     """Pictures of large structures look alike, so nearby ones are captioned by the change that made them."""
     trail = list(dict.fromkeys([*scored.path, chosen]))
     origins = dict(zip(trail, (None, *trail), strict=False))
-    evidence, names = {move.structure: move.evidence for move in moves}, Names(chosen.inputs + chosen.outputs)
-    nodes = []
+    evidence = {move.structure: move.evidence for move in moves}
+    used = (name for node in scored.lattice.levels for relation in node.relations for name in relation.inputs)
+    names = Names(dict.fromkeys((*used, *chosen.outputs)))
+    nodes, dense = [], Structure.dense(chosen.inputs, chosen.outputs)
     for structure, level in scored.lattice.levels.items():
         origin = origins.get(structure, chosen)
         change = describe_change(origin, structure) if origin else "start"
+        if structure == dense and structure in origins:
+            change = "fully connected"
         lines = [shorten(formula(structure), 300, placeholder=" …")]
         if structure in evidence:
             lines.append(f"A step of the search. {evidence[structure]}")

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView
 from prestruct_core.discovery.suggestion import Constraints, Suggestion
 from prestruct_core.structure.structure import Link, Structure
 from prestruct_gui.jobs import call
-from prestruct_gui.models.evidence import Evidence, Rule, rules_of
+from prestruct_gui.models.evidence import Evidence, Rule, reasons_of, rules_of
 from prestruct_gui.models.session import SEARCH, Session
 from prestruct_gui.views.common.controls import button, column, row
 from prestruct_gui.views.common.frame_view import Format, FrameView
@@ -104,7 +104,7 @@ def _link_table(
 ) -> tuple[pd.DataFrame, list[bool]]:
     """The kept links first."""
     links, suggested = structure.links, suggestion.structure.links if suggestion else None
-    reasons = {(drop.input, drop.output): drop.reason for drop in suggestion.dropped} if suggestion else {}
+    reasons = reasons_of(suggestion)
     why = {link: f"Left out: {reason}" for link, reason in reasons.items()}
     for output, blocks in structure.blocks.items():
         for name in {name for block in blocks for name in block}:

@@ -87,11 +87,9 @@ class Summary(Panel):
                 f"{finer.extra_error:.0%} more error" if finer.extra_error >= 0.02 else "about the same error"
             )
             whole = formula(finer.structure)
-            forms = (
-                whole,
-                Names(project.inputs + project.outputs).short_in(whole, NAME),
-                _in_figures(finer.structure),
-            )
+            bare = whole.rpartition("; ")[0] if whole.endswith(" not needed") else whole
+            bare = bare.removeprefix(f"{project.outputs[0]} = ") if len(project.outputs) == 1 else bare
+            forms = whole, bare, Names(project.inputs).short_in(bare, NAME // 2), _in_figures(finer.structure)
             self.simpler.setText(*(f"Simpler, at {cost}: {form}" for form in forms))
 
     def _use_simpler(self) -> None:
@@ -130,8 +128,6 @@ class Summary(Panel):
 
 def _in_figures(structure: Structure) -> str:
     used, inputs, blocks = len(structure.used_inputs), len(structure.inputs), len(structure.relations)
-    share = "all" if used == inputs else f"{used:,} of"
-    return (
-        f"{share} {inputs:,} inputs, in {blocks:,} block{'s' * (blocks != 1)}, "
-        f"with {len(structure.links):,} of {inputs * len(structure.outputs):,} possible links."
-    )
+    share, outputs = "all" if used == inputs else f"{used:,} of", len(structure.outputs)
+    links = f", with {len(structure.links):,} of {inputs * outputs:,} possible links" * (outputs > 1)
+    return f"{share} {inputs:,} inputs, in {blocks:,} block{'s' * (blocks != 1)}{links}."

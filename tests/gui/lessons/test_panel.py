@@ -33,6 +33,7 @@ def test_a_lesson_leads_from_the_gallery_through_the_real_controls(window, settl
     qtbot.mouseClick(window.findChild(QAbstractButton, "example_two-sines"), Qt.MouseButton.LeftButton)
     settle(window.session)
     panel = window.findChild(LessonPanel)
+    qtbot.waitUntil(lambda: window.findChild(QWidget, "column_list").currentIndex().row() == 3)  # D
     for step in window.session.project.guide.steps[1:]:
         panel.next.click()
         if step.action:
@@ -54,6 +55,11 @@ def test_a_lesson_leads_from_the_gallery_through_the_real_controls(window, settl
     }
     for name in EXAMPLES:
         assert read_lesson(example_file(name)).guide.needed <= present
+
+    window.session.mark_saved(None)
+    panel.next.click()
+    settle(window.session)
+    assert window.session.project.name == EXAMPLES[1] and panel.position == 0
 
 
 def test_everything_downstream_follows_the_dials_and_undo_brings_it_back(panel, session, settle):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -92,6 +94,18 @@ def test_pointing_at_a_unit_gives_its_formula_with_names_as_text(qtbot):
     placing = diagram.placing()
     diagram.point_at(placing.areas[placing.wiring.columns[1][0]].center())
     assert f"{abs(model.parameters[0]):.2f}·&lt;b&gt;a" in QToolTip.text()
+
+
+def test_units_are_pictured_once_training_rests(qtbot):
+    model = model_of(PAPER, (4,))
+    diagram = diagram_of(qtbot, model)
+    qtbot.waitUntil(lambda: len(diagram.thumbnails.responses) == 8, timeout=60_000)
+    pictured = diagram.grab().toImage()
+    for factor in (2, 3):  # steps in quick succession
+        diagram.show_model(replace(model, parameters=model.parameters * factor), trained=True)
+    assert not diagram.thumbnails.responses
+    diagram.show_model(model, trained=True)
+    assert diagram.grab().toImage() != pictured
 
 
 @pytest.mark.parametrize("layer", [0, 1])

@@ -1,10 +1,13 @@
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
 from prestruct_core.data.examples import TWO_SINES, generate
+from prestruct_core.discovery.suggestion import Finer, Move, Suggestion
 from prestruct_core.network.options import NetworkOptions
 from prestruct_core.project.opening import new_project
 from prestruct_core.project.project import Settings
@@ -140,6 +143,38 @@ def test_blocks_are_resized_split_and_merged(qtbot, page, session, settle):
         control.menu().aboutToShow.emit()
         control.menu().actions()[0].trigger()
         assert session.project.structure.blocks["D"] == expected
+
+
+def test_a_simpler_structure_is_offered_beside_a_fully_connected_suggestion(qtbot, page, session, settle):
+    path = Move(PAPER, ""), Move(Structure.dense("ABC", "DE"), "")
+    session.open_project(replace(session.project, suggestion=Suggestion(path, finer=Finer(PAPER, 0.25))))
+    settle(session)
+    assert page.summary.simpler.text() == "Simpler, at 25% more error: D = f(A, B); E = g(B, C)"
+    qtbot.mouseClick(page.summary.use_simpler, LEFT)
+    settle(session)
+    assert session.project.structure == PAPER and not page.summary.simpler.isVisible()
+
+
+def test_every_kind_of_shape_is_drawn_on_a_card_of_its_own(qtbot, page, session, settle):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.random((300, 2)), columns=["x", "y"]).assign(
+        few=rng.choice(list("ab"), 300),
+        many=rng.choice(list("abcdefghijklmno"), 300),
+        day=pd.date_range("2020-01-01", periods=300),
+        kind=rng.choice(["yes", "no"], 300),
+    )
+    project = paper_project(table, ["y", "kind"])
+    blocks = {"y": [["few"], ["many"], ["day"]], "kind": [["x"], ["few", "many", "day"]]}
+    session.open_project(project.edit(chosen=Structure.from_blocks(project.inputs, blocks)))
+    strip = page.blocks.strip
+    qtbot.waitUntil(lambda: len(strip.shapes) == 5, timeout=60_000)
+    cards = [strip.model().index(row) for row in range(5)]
+    for card in cards:
+        strip.scrollTo(card)
+        strip.grab()  # an error in painting fails the test
+    areas = [strip.visualRect(card) for card in cards]
+    assert [area.right() + 1 for area in areas[:-1]] == [area.left() for area in areas[1:]]
+    settle(session)
 
 
 def test_other_data_leaves_nothing_stale(page, session, settle):
