@@ -1,4 +1,4 @@
-"""Problems whose structure is known: `python -m benchmarks.planted [NAME ...]`.
+"""Problems whose structure is known: `python -m benchmarks.planted [NAME ... | noise]`.
 
 The error is the test MSE against the noise-free output, over the variance of the training output.
 Links and pairs are F1 scores: of the inputs that an output uses, and of the inputs that share a block.
@@ -169,6 +169,19 @@ PROBLEMS = {
 }
 
 
+def count_false_alarms(tables: int = 40) -> None:
+    """Tables of pure noise, in which no input should be chosen."""
+    from prestruct_core import PrestructuredRegressor
+
+    for kind in ("normal", "lognormal", "standard_cauchy"):
+        draw = getattr(np.random.default_rng(0), kind)
+        sizes = [(60, 5), (150, 10), (400, 20), (100, 50)] * (tables // 4)
+        fits = (
+            PrestructuredRegressor(random_state=0).fit(draw(size=size), draw(size=size[0])) for size in sizes
+        )
+        print(f"{kind} noise: no input chosen in {sum(not fit.blocks_['y'] for fit in fits)} of {len(sizes)}")
+
+
 def main(names: list[str]) -> None:
     from prestruct_core import PrestructuredRegressor
 
@@ -188,4 +201,7 @@ def main(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    if sys.argv[1:] == ["noise"]:
+        count_false_alarms()
+    else:
+        main(sys.argv[1:])

@@ -143,14 +143,11 @@ class Encoding:
             encoded[list(self.features_of[column])] = self.encode_column(column, table[column])
         return encoded
 
-    def encode_chunks(
-        self, table: pd.DataFrame, columns: tuple[str, ...], rows: np.ndarray | None = None
-    ) -> Iterator[np.ndarray]:
-        """`encode_inputs` for all rows or for `rows`, a bounded number at a time; at least one chunk."""
+    def encode_chunks(self, table: pd.DataFrame, columns: tuple[str, ...]) -> Iterator[np.ndarray]:
+        """`encode_inputs`, a bounded number of rows at a time; at least one chunk."""
         table, size = table[list(columns)], max(CHUNK_CELLS // max(len(self.features), 1), 5000)
-        for begin in range(0, max(len(table if rows is None else rows), 1), size):
-            chunk = slice(begin, begin + size)
-            yield self.encode_inputs(table.iloc[chunk if rows is None else rows[chunk]], columns)
+        for begin in range(0, max(len(table), 1), size):
+            yield self.encode_inputs(table.iloc[begin : begin + size], columns)
 
     def encode_outputs(self, table: pd.DataFrame) -> np.ndarray:
         """Output units by rows, as float32."""

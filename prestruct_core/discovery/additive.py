@@ -105,7 +105,9 @@ class AdditiveModel:
         # When a few functions have most of that noise, they are all the degrees of freedom (Satterthwaite).
         uneven = (excess**2).cumsum()[ends] / (ends + 1) / mean**2
         chi_square, freedom = self._statistic(gains, df, self._squares - gains, mean)
-        return term, levels[ends], surprise_nats(chi_square / uneven, freedom / uneven) * (df > 0)
+        # A term that could simply memorise the few noisy rows proves nothing.
+        testable = (df > 0) & ((mean < 2) | (df * mean < self.cases / 3))
+        return term, levels[ends], surprise_nats(chi_square / uneven, freedom / uneven) * testable
 
     def worth(self, inputs: InputSet) -> tuple[np.ndarray, np.ndarray]:
         """Each level of a term in the model, and the surprise at what it and those above it add."""

@@ -41,11 +41,16 @@ def discover(data: Dataset, constraints: Constraints, seed: int) -> Steps[Sugges
             result = yield from contest.run(drops_information=bool((informative & allowed) - found.links))
             suggestion = _after_contest(suggestion, result, knows_dense=not constraints.forbidden)
         dropped: list[Dropped] = []
-        for output, blocks in suggestion.structure.blocks.items():
+        for output, blocks in found.blocks.items():
             forbidden = {name for name, out in constraints.forbidden if out == output}
             dropped += why_dropped(basis, output, {name for block in blocks for name in block}, forbidden)
             yield Progress("Explaining the dropped inputs")
-    return replace(suggestion, dropped=tuple(dropped))
+    links, finer = suggestion.structure.links, suggestion.finer
+    return replace(
+        suggestion,
+        dropped=tuple(drop for drop in dropped if (drop.input, drop.output) not in links),
+        finer=finer and replace(finer, dropped=tuple(dropped)),
+    )
 
 
 def search_blocks(data: Dataset, constraints: Constraints, seed: int) -> Steps[Suggestion]:

@@ -79,8 +79,7 @@ class Contest:
             rival = yield from self._try(name, style)
             for output, blocks in rival.structure.blocks.items():
                 held = structure.blocks[output]
-                tangled = sum(map(len, held)) > 1.5 * (len(set().union(*held)) + 1)
-                bar = TANGLE_BAR if tangled else USUAL_BAR
+                bar = TANGLE_BAR if _is_tangle(held) else USUAL_BAR
                 if blocks != held and self._beats({output: rival.errors[output]}, errors, bar):
                     structure = structure.with_blocks(output, blocks)
                     merges[output], errors[output] = name, rival.errors[output]
@@ -90,6 +89,11 @@ class Contest:
         gains = np.sum([holder[output] - rows for output, rows in rival.items()], axis=0)
         worth = slack * (total(rival) + sum(self._floors[output] for output in rival))
         return bool(gains.sum() > bar * gains.std() * len(gains) ** 0.5 + worth)
+
+
+def _is_tangle(blocks: Sequence[Sequence[str]]) -> bool:
+    inputs = len(set().union(*blocks))
+    return sum(map(len, blocks)) - inputs > max(inputs / 2, 3)
 
 
 def _coarser_structures(found: Structure) -> dict[str, Structure]:

@@ -35,6 +35,7 @@ class Finer:
 
     structure: Structure
     extra_error: float  # cross-validated, as a share of the suggested structure's; it may be below 0
+    dropped: tuple[Dropped, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The rows that a network or a search learns from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -49,9 +49,12 @@ class Dataset:
             yield Progress("Encoding the inputs")
         return features
 
-    def feature_chunks(self, encoding: Encoding, columns: tuple[str, ...]) -> Iterator[np.ndarray]:
+    def all_features(self, encoding: Encoding, columns: Sequence[str]) -> Steps[np.ndarray]:
         """All of the encoding's features, with 0 for those of other inputs."""
-        return encoding.encode_chunks(self.table, columns, self.rows)
+        features = np.zeros((len(encoding.features), len(self)), np.float32)
+        own = [index for column in columns for index in encoding.features_of[column]]
+        features[own] = yield from self.features(encoding, columns)
+        return features
 
     def targets_of(self, outputs: Iterable[str]) -> np.ndarray:
         return self.targets[[unit for output in outputs for unit in self.encoding.units_of[output]]]
@@ -98,6 +101,7 @@ def make_dataset(
     used = table[[*names_with_role(columns, "input"), *names_with_role(columns, "output")]]
     used = used if len(rows) == len(table) else used.iloc[rows]
     groups = repeat_groups(used, columns)
+    yield Progress("Looking for repeated rows")
     first = np.arange(len(rows))
     if groups.max() + 1 < len(rows):
         _, first, copy_of = np.unique(repeat_groups(used, columns, whole_rows=True), True, True)
@@ -108,6 +112,7 @@ def make_dataset(
     rows, groups = rows[first], groups[first]
     if group_column is not None:
         groups = pd.factorize(table[group_column].iloc[rows], use_na_sentinel=False)[0]
+    yield Progress("Encoding the outputs")
     targets = encoding.encode_outputs(table[list(encoding.units_of)].iloc[rows])
     return Dataset(table, encoding, rows, targets, weights, groups)
 

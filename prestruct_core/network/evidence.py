@@ -39,12 +39,12 @@ class Prior:
 
     def update(self, parameters: np.ndarray, curvature: np.ndarray) -> float | None:
         """Move towards the most evidence. Returns how many parameters the data determine."""
-        factor, failed = lapack.dpotrf(curvature + self.matrix, lower=1, overwrite_a=1)
+        factor, failed = lapack.dpotrf((curvature + self.matrix).T, lower=1, overwrite_a=1)
         if failed:
             return None
         root = lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
         covariance = root.T @ root
-        determined = 1 - (covariance * self.matrix).sum(axis=0)
+        determined = 1 - np.einsum("ij,ij->i", covariance, self.matrix)
         for group in self._groups:
             squares = parameters[group] @ parameters[group]
             self.matrix[group, group] = (max(determined[group].sum(), 0) + VAGUE) / (squares + VAGUE)
@@ -58,46 +58,74 @@ class Prior:
         return float(determined.sum())
 
 
-def levenberg_marquardt(
-    engine: Engine, parameters: np.ndarray, rows: np.ndarray, iterations: int, decay: float | None
-) -> Iterator[np.ndarray]:
-    """The parameters after each iteration. A given `decay` stays, and the evidence is not used."""
-    prior = Prior(engine.layout, 1.0 if decay is None else decay)
-    noisy = np.array([loss != "cross-entropy" for _, loss in engine.heads])
-    cases = rows[:, -len(noisy) :].sum(axis=0, dtype=float)
-    engine.precisions[noisy] = 10 if decay is None else 1
-    damping, diagonal, gains = 10.0, np.diag_indices(len(parameters)), []
-    for iteration in range(iterations):
-        losses, gradient, curvature = engine.curvature(parameters, rows)
-        curvature[diagonal] *= 1 + 1e-6  # float32 sums can leave it just short of positive
-        if decay is None and iteration >= WARM_UP and iteration % EVERY == 0:
-            determined = prior.update(parameters, curvature)
-            if determined is not None and noisy.any():
-                spare = np.maximum(cases - determined / len(noisy), cases / 10)
-                change = np.minimum(spare / (2 * losses + 1e-30), TOP_PRECISION / engine.precisions)
-                engine.precisions[noisy] *= np.maximum(change, 1e-3)[noisy]
-                if len(noisy) == 1:
-                    losses, gradient, curvature = (
-                        value * change[0] for value in (losses, gradient, curvature)
-                    )
-                else:
-                    losses, gradient, curvature = engine.curvature(parameters, rows)
-        pull = prior.matrix @ parameters
-        objective = reached = losses.sum() + pull @ parameters / 2
-        curvature += prior.matrix
+class Marquardt:
+    """A given `decay` stays, and the evidence is not used."""
+
+    def __init__(self, engine: Engine, parameters: np.ndarray, decay: float | None) -> None:
+        self._engine, self._parameters, self._learns = engine, parameters, decay is None
+        self._prior = Prior(engine.layout, 1.0 if decay is None else decay)
+        self._noisy = np.array([loss != "cross-entropy" for _, loss in engine.heads])
+        engine.precisions[self._noisy] = 10 if decay is None else 1
+        self._damping, self._iteration = 10.0, 0
+
+    def run(
+        self, rows: np.ndarray, iterations: int, sample: np.ndarray, prunes: bool
+    ) -> Iterator[np.ndarray]:
+        """The parameters after each iteration. The costly curvature comes from a sample of the rows.
+
+        Unless it `prunes`, the prior stays as it is, so that units which more rows would need stay alive.
+        """
+        cases, gains = rows[:, -len(self._noisy) :].sum(axis=0, dtype=float), []
+        for _ in range(iterations):
+            derivatives = self._derivatives(rows, sample)
+            if self._learns and self._iteration >= WARM_UP and self._iteration % EVERY == 0:
+                determined = self._prior.update(self._parameters, derivatives[2]) if prunes else 0
+                change = self._renew_noise(derivatives[0], cases, determined)
+                if len(change) == 1:
+                    derivatives = tuple(value * change[0] for value in derivatives)
+                elif self._noisy.any():
+                    derivatives = self._derivatives(rows, sample)
+            gains.append(self._step(rows, *derivatives))
+            self._iteration += 1
+            yield self._parameters
+            # The objective is in nats, so a gain this small means nothing at any size.
+            if self._learns and len(gains) > 3 * WARM_UP + 1 and sum(gains[-2 * EVERY :]) < 0.1:
+                return
+
+    def _derivatives(self, rows: np.ndarray, sample: np.ndarray) -> tuple[np.ndarray, ...]:
+        losses, gradient, curvature = self._engine.curvature(self._parameters, sample)
+        if sample is not rows:
+            gradient = self._engine.gradient(self._parameters, rows)[1]
+            losses, curvature = self._engine.work.losses[:-1].copy(), curvature * (len(rows) / len(sample))
+        curvature.flat[:: len(curvature) + 1] *= 1 + 1e-6  # float32 sums can leave it just short of positive
+        return losses, gradient, curvature
+
+    def _renew_noise(self, losses: np.ndarray, cases: np.ndarray, determined: float | None) -> np.ndarray:
+        """Returns the factor by which each output's precision changed."""
+        precisions = self._engine.precisions
+        if determined is None:
+            return np.ones(len(cases))
+        spare = np.maximum(cases - determined / len(cases), cases / 10)
+        change = np.clip(spare / (2 * losses + 1e-30), 1e-3, TOP_PRECISION / precisions)
+        change[~self._noisy] = 1
+        precisions *= change
+        return change
+
+    def _step(
+        self, rows: np.ndarray, losses: np.ndarray, gradient: np.ndarray, curvature: np.ndarray
+    ) -> float:
+        """Returns by how much the objective fell."""
+        prior, pull = self._prior.matrix, self._prior.matrix @ self._parameters
+        objective = losses.sum() + pull @ self._parameters / 2
         for _ in range(6):
-            damped = curvature.copy()
-            damped[diagonal] += damping
+            damped = curvature + prior
+            damped.flat[:: len(damped) + 1] += self._damping
             factor, failed = lapack.dpotrf(damped.T, lower=1, overwrite_a=1, clean=0)
             if not failed:
-                trial = parameters - lapack.dpotrs(factor, gradient + pull, lower=1)[0]
-                value = engine.losses(trial, rows).sum() + trial @ prior.matrix @ trial / 2
+                trial = self._parameters - lapack.dpotrs(factor, gradient + pull, lower=1)[0]
+                value = self._engine.losses(trial, rows).sum() + trial @ prior @ trial / 2
                 if value < objective:
-                    parameters, reached, damping = trial, value, damping / 3
-                    break
-            damping = min(4 * damping + 1e-3, 1e9)
-        yield parameters
-        gains.append(objective - reached)
-        # The objective is in nats, so a gain this small means nothing at any size.
-        if decay is None and iteration > 3 * WARM_UP and sum(gains[-2 * EVERY :]) < 0.1:
-            return
+                    self._parameters, self._damping = trial, self._damping / 3
+                    return float(objective - value)
+            self._damping = min(4 * self._damping + 1e-3, 1e9)
+        return 0.0

@@ -1,19 +1,20 @@
 """Training one member by whichever optimiser its plan names, with regularisation that needs no tuning."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
 from prestruct_core.network.descent import DBD, EDBD, Adam, Descent, plain_descent
 from prestruct_core.network.engine import Engine
-from prestruct_core.network.evidence import levenberg_marquardt
+from prestruct_core.network.evidence import Marquardt
 from prestruct_core.network.layout import Layout
 from prestruct_core.network.lbfgs import lbfgs
 from prestruct_core.network.task import Task, Tick, starting_parameters
 
 TICK_WORK = 3e8  # rows x (parameters + a fixed cost) between two ticks: some hundredths of a second
 CHECKED_ROWS = 5000
+SAMPLE_ROWS = 2500
 POTTS_BATCH = 512
 QUIET = 0.2  # the share of the variance left as noise, below which Adam runs longer
 LONG_RUN = 2500  # updates, up to which it does
@@ -93,8 +94,17 @@ def _relevance_decay(layout: Layout, parameters: np.ndarray) -> np.ndarray:
 
 def _by_evidence(task: Task, start: np.ndarray, rows: np.ndarray) -> Iterator[Tick]:
     iterations = task.options.epochs or round(100 * task.effort)
-    engine = Engine(task.part.layout, task.heads, _even_batch(len(rows), 512))
-    course = levenberg_marquardt(engine, start, rows, iterations, task.options.decay)
+    size = max(SAMPLE_ROWS, 12 * len(start))
+    sampled = len(rows) > 1.5 * size and task.options.epochs is None
+    sample = np.random.default_rng(task.seed).choice(rows, size, replace=False) if sampled else rows
+    engine = Engine(task.part.layout, task.heads, _even_batch(len(sample), 512))
+    marquardt = Marquardt(engine, start, task.options.decay)
+    # With many rows, a sample leads near the minimum first.
+    first = iterations * 2 // 3 if sampled else 0
+    course = chain(
+        marquardt.run(sample, first, sample, prunes=False),
+        marquardt.run(rows, iterations - first, sample, prunes=True),
+    )
     for done, parameters in enumerate(course, 1):
         yield Tick(done, done / iterations, parameters)
 

@@ -15,8 +15,8 @@ from prestruct_core.structure.structure import Relation, Structure
 
 MOST_PARAMETERS = 20_000_000
 MOST_LM_PARAMETERS = 3000
-LM_WORK = 3e9  # rows x output units x parameters², for one iteration
-LM_ROW_WORK = 450**2
+LM_WORK = 6e7  # rows x parameters
+LM_ROW_WORK = 450**2  # output units x parameters²
 LBFGS_WORK = 2e7  # rows x parameters
 RAMP_CELLS = 40_000_000
 MOST_RAMPS = 300
@@ -163,8 +163,7 @@ def _optimiser(layout: Layout, n_rows: int, options: NetworkOptions) -> Optimise
         return options.optimiser
     if layout.blocks and layout.activation in ("relu", "potts"):
         return "adam"
-    row_work = layout.n_targets * size**2
-    if row_work <= LM_ROW_WORK and n_rows * row_work <= LM_WORK:
+    if layout.n_targets * size**2 <= LM_ROW_WORK and n_rows * size <= LM_WORK:
         return "lm"
     return "lbfgs" if n_rows * size <= LBFGS_WORK else "adam"
 

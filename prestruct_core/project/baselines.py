@@ -15,24 +15,30 @@ from prestruct_core.steps import Progress, Steps
 
 BASELINE_CELLS = 2_000_000  # rows x features that they learn from, at most
 FEWEST_ROWS = 2000
+TREE_FEATURES = 300  # at most: thousands would take them a minute
 MESSAGE = "Fitting a linear model and boosted trees"
 
 Predictions = dict[str, np.ndarray]
 
 
 def baseline_predictions(data: Dataset, test: Dataset, seed: int) -> Steps[dict[str, Predictions]]:
-    """By the model's name, which says so if it learned from a sample of the rows."""
+    """By the model's name, which says so if it learned from only some of the rows or inputs."""
     encoding = data.encoding
     sample = data.at_most(max(BASELINE_CELLS // len(encoding.features), FEWEST_ROWS), seed)
-    suffix = "" if sample is data else f" ({len(sample):,} rows)"
+    limits = [f"{len(sample):,} rows"] * (sample is not data)
+    strongest = [f"{TREE_FEATURES} strongest inputs"] * (len(encoding.features) > TREE_FEATURES)
+    models: dict[str, Callable[[Target], Any]] = {
+        _named("linear", limits): _linear,
+        _named("boosted trees", limits + strongest): partial(_trees, seed),
+    }
     features = (yield from sample.features(encoding, sample.inputs)).T
     new = (yield from test.features(encoding, test.inputs)).T
     # scikit-learn's fits cannot be interrupted, so a cancel leaves the running ones to end by themselves.
     pool = ThreadPoolExecutor(core_count())
     try:
         fits = {
-            (name + suffix, target.column): pool.submit(_predict, make, target, sample, features, new)
-            for name, make in (("linear", _linear), ("boosted trees", partial(_trees, seed)))
+            (name, target.column): pool.submit(_predict, make, target, sample, features, new)
+            for name, make in models.items()
             for target in encoding.targets
         }
         while running := wait(fits.values(), PATIENCE).not_done:
@@ -43,6 +49,10 @@ def baseline_predictions(data: Dataset, test: Dataset, seed: int) -> Steps[dict[
     for (name, output), fit in fits.items():
         predictions.setdefault(name, {})[output] = fit.result()
     return predictions
+
+
+def _named(name: str, limits: list[str]) -> str:
+    return f"{name} ({', '.join(limits)})" if limits else name
 
 
 def _linear(target: Target) -> Any:
@@ -62,6 +72,7 @@ def _trees(seed: int, target: Target) -> Any:
 def _predict(
     make: Callable[[Target], Any], target: Target, data: Dataset, features: np.ndarray, new: np.ndarray
 ) -> np.ndarray:
+    from sklearn.feature_selection import SelectKBest, f_classif, f_regression
     from threadpoolctl import threadpool_limits
 
     units = data.targets_of([target.column])
@@ -74,6 +85,9 @@ def _predict(
         {} if (data.weights == 1).all() else {"sample_weight": data.weights[known]},
     )
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1, "openmp"):
+        if make is not _linear and features.shape[1] > TREE_FEATURES:
+            choice = SelectKBest(f_classif if target.labels else f_regression, k=TREE_FEATURES)
+            features, new = choice.fit(features[known], values).transform(features), choice.transform(new)
         model.fit(features[known], values, **weighted)
         if not target.labels:
             return target.mean + target.scale * model.predict(new).astype(float)

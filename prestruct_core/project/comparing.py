@@ -41,6 +41,8 @@ def compare_networks(project: Project) -> Steps[Comparison]:
     for own in ((yield from dense_plan(project, plan, trials)), plan):
         plans.append((yield from trials.with_penalty(own)))
     runs = [_Run(data, test, plan, seed) for plan in plans]
+    for run in runs:
+        yield from run.prepare()
     while not all(run.finished for run in runs):
         for run in runs:
             yield from run.advance()
@@ -87,10 +89,11 @@ def dense_plan(project: Project, plan: Plan, trials: Trials) -> Steps[Plan]:
 
 
 def output_units(model: Model, data: Dataset) -> Steps[np.ndarray]:
-    engine, units = Engine(model.layout), []
-    for features in data.feature_chunks(model.encoding, model.structure.used_inputs):
+    engine, units, size = Engine(model.layout), [], max(SCORED_CELLS // model.layout.n_features, 2000)
+    for begin in range(0, max(len(data), 1), size):
+        chunk = data.take(np.arange(begin, min(begin + size, len(data))))
+        features = yield from chunk.all_features(model.encoding, model.structure.used_inputs)
         units.append(engine.forward(model.parameters, features))
-        yield Progress("Scoring the held-out rows")
     return np.hstack(units)
 
 
@@ -114,10 +117,15 @@ class _Run:
         self._steps, self._engine = train(data, plan, seed), Engine(plan.layout)
         size = max(min(WATCHED_ROWS, SCORED_CELLS // plan.layout.n_features), 100)
         self._watched = [side.at_most(size, seed) for side in (data, test)]
-        used = plan.structure.used_inputs
-        self._features = [np.hstack([*side.feature_chunks(plan.encoding, used)]) for side in self._watched]
+        self._features: list[np.ndarray] = []
         self.model, self.fraction, self.finished = plan.model(), 0.0, False
         self.curve: list[CurvePoint] = []
+
+    def prepare(self) -> Steps[None]:
+        for side in self._watched:
+            self._features.append(
+                (yield from side.all_features(self.model.encoding, self.model.structure.used_inputs))
+            )
 
     def advance(self) -> Steps[None]:
         while not self.finished:

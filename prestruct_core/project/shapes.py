@@ -52,7 +52,7 @@ def block_shapes(project: Project) -> Steps[tuple[Shape, ...]]:
     else:
         plan = plan_of(replace(project, network=replace(project.network, members=1)))
         model = yield from train(data, plan, project.settings.seed)
-    features = np.hstack([*data.feature_chunks(model.encoding, model.structure.used_inputs)])
+    features = yield from data.all_features(model.encoding, model.structure.used_inputs)
     whole, shapes = Engine(model.layout).forward(model.parameters, features), []
     for index, relation in enumerate(model.structure.relations):
         block = _Block(model, index)

@@ -58,11 +58,11 @@ def test_an_average_of_members_is_one_masked_network(sines):
 
 def test_sampled_potts_outputs_scatter_around_the_mean_ones(sines):
     model = PrestructuredRegressor(PAPER, activation="potts", penalty=0.1, random_state=0)
-    model = model.fit(sines[list("ABC")], sines[list("DE")]).model_
-    copies = sines.iloc[[0] * 20_000]
-    draws = model.sample(copies, seed=1)["D"]
+    model.fit(sines[list("ABC")], sines[list("DE")])
+    copies = sines[list("ABC")].iloc[[0] * 20_000]
+    draws = model.sample(copies, random_state=1)[:, 0]
     assert 1 < len(set(draws)) <= 15
-    assert draws.mean() == pytest.approx(model.predict(copies[:1])["D"][0], abs=4 * draws.std() / 20_000**0.5)
+    assert draws.mean() == pytest.approx(model.predict(copies[:1])[0, 0], abs=4 * draws.std() / 20_000**0.5)
 
 
 @pytest.mark.parametrize(
@@ -88,3 +88,12 @@ def test_the_optimiser_follows_the_size(sines, rows, units, optimiser):
 def test_bad_settings_are_refused_by_name(sines, options, message):
     with pytest.raises(UserError, match=message):
         PrestructuredRegressor(PAPER, **options).fit(sines[list("ABC")], sines[list("DE")])
+
+
+def test_many_rows_are_all_used_although_the_curvature_comes_from_a_sample():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-1, 1, (60_000, 1))
+    model = PrestructuredRegressor("dense", units=3, random_state=0)
+    model.fit(x, np.sin(2 * x[:, 0]) + rng.normal(size=len(x)))
+    # Five free parameters leave a squared error of 5 / rows: 0.002 for the sample, 0.0001 for all rows.
+    assert np.mean((model.predict(x) - np.sin(2 * x[:, 0])) ** 2) < 0.0005

@@ -117,3 +117,27 @@ def test_pure_noise_has_no_structure(kind):
         pd.DataFrame(draw(size=(150, 9))).add_prefix("x").rename(columns={"x8": "y"}) for _ in range(20)
     )
     assert sum(bool(searched(table).relations) for table in tables) <= 2
+
+
+def test_a_plain_sum_is_not_merged_although_one_block_would_tie():
+    x, rng = uniform(300, 4)
+    suggestion = finish(
+        suggest(prepared(x.assign(y=2 * x.x0 - x.x1 + 0.5 * rng.normal(size=300))))
+    ).suggestion
+    assert suggestion.structure.blocks == {"y": [("x0",), ("x1",)]}
+    assert suggestion.finer is None
+
+
+def test_many_noisy_readings_of_one_cause_are_all_kept_and_the_finer_structure_is_offered():
+    rng = np.random.default_rng(0)
+    cause = rng.normal(size=80)
+    readings = pd.DataFrame(cause[:, None] + 2 * rng.normal(size=(80, 40))).add_prefix("x")
+    suggestion = finish(suggest(prepared(readings.assign(y=cause)))).suggestion
+    assert suggestion.structure.is_dense and not suggestion.dropped
+    assert len(suggestion.finer.structure.used_inputs) + len(suggestion.finer.dropped) == 40
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_error_on_rows_with_a_gap_draws_in_no_other_input(seed):
+    x, rng = uniform(400, 6, seed)
+    assert searched(x.assign(y=x.x0, x0=x.x0.mask(rng.random(400) < 0.05))).blocks == {"y": [("x0",)]}

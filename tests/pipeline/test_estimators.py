@@ -52,3 +52,10 @@ def test_mistakes_are_named(shop):
         PrestructuredRegressor().fit(x, x["size"])
     with pytest.raises(UserError, match="colour"):
         PrestructuredRegressor(Structure.dense(["colour"], ["price"])).fit(x, price)
+
+
+def test_an_output_that_inherited_an_inputs_name_is_renamed_but_the_input_itself_is_refused():
+    x = pd.DataFrame({"a": np.linspace(0, 3, 50)})
+    assert list(PrestructuredRegressor(random_state=0).fit(x, np.sin(x["a"])).blocks_) == ["y"]
+    with pytest.raises(UserError, match="both a column of x and an output"):
+        PrestructuredRegressor().fit(x, x["a"])
