@@ -9,10 +9,12 @@ from functools import partial
 import numpy as np
 
 from prestruct_core.information.measuring import Measured, Meter
-from prestruct_core.steps import Steps
+from prestruct_core.parallel import map_threads
+from prestruct_core.steps import Progress, Steps, finish
 
 _WORK_PER_RESULT = 300  # to list, rank and keep a set, however few the rows
 _BLOCK = 150_000  # sets in memory at once
+_SHORT_WORK = 3e8  # of a block that can be measured without a break to cancel
 _LEADING_INPUTS = 30  # their pairs are all kept, so that a heatmap of them has no holes
 
 
@@ -47,7 +49,7 @@ def subset_blocks(items: np.ndarray, order: int) -> Iterator[np.ndarray]:
             step = np.arange(choices.sum()) - np.repeat(np.cumsum(choices) - choices, choices)
             sets = np.repeat(sets, choices, axis=0)
             sets = np.column_stack([sets, sets[:, -1] + 1 + step])
-        yield items[sets]
+        yield items.take(sets)
 
 
 def sweep_orders(
@@ -73,23 +75,35 @@ def sweep_orders(
         )
         kept = leading[sets[:, 0]] & leading[sets[:, 1]] & (sets.shape[1] == 2)
         kept[np.argpartition(-worth, budget.kept)[: budget.kept]] = True
-        return sets[kept], measured.take(kept)
+        places = np.flatnonzero(kept)
+        return sets.take(places, axis=0), measured.take(places)
+
+    def measure_block(block: np.ndarray) -> tuple[np.ndarray, Measured]:
+        return thinned([(block, finish(meter.measure(block)))])
 
     for order in range(2, max_order + 1):
         count = len(inputs)
+        typical = np.sort(variables)[np.linspace(0, count - 1, 5 * order, dtype=int)].reshape(order, 5).T
+        work = np.mean([meter.work_per_set(sample) for sample in typical]) + _WORK_PER_RESULT
         if work_left < math.inf:
-            typical = np.sort(variables)[np.linspace(0, count - 1, 5 * order, dtype=int)].reshape(order, 5).T
-            work = np.mean([meter.work_per_set(sample) for sample in typical]) + _WORK_PER_RESULT
             affordable = work_left / min(2, max_order - order + 1) / work
             count = max(order, bisect_right(range(count + 1), affordable, key=partial(_comb, order)) - 1)
             work_left -= math.comb(count, order) * work
         chosen = np.sort(variables[np.argsort(-promise[variables], kind="stable")[:count]])
         parts: list[tuple[np.ndarray, Measured]] = []
-        done, total = 0, math.comb(count, order)
-        for block in subset_blocks(chosen, order):
-            steps = meter.measure(block, f"{message}, {order} at a time", done / total, len(block) / total)
-            parts.append((block, (yield from steps)))
-            parts, done = parts if budget.kept is None else [thinned(parts)], done + len(block)
+        blocks, done, total = subset_blocks(chosen, order), 0, math.comb(count, order)
+        doing = f"{message}, {order} at a time"
+        if total > 3 * _BLOCK and work * _BLOCK < _SHORT_WORK:
+            # Listing and ranking so many cheap sets takes as long as counting them, so that is shared out too.
+            for number, part in enumerate(map_threads(measure_block, blocks), 1):
+                parts = [*parts, part] if budget.kept is None else [thinned([*parts, part])]
+                yield Progress(doing, min(number * _BLOCK / total, 1))
+        else:
+            for block in blocks:
+                parts.append(
+                    (block, (yield from meter.measure(block, doing, done / total, len(block) / total)))
+                )
+                parts, done = parts if budget.kept is None else [thinned(parts)], done + len(block)
         sweeps.append(Sweep(count, *thinned(parts)))
         for column in sweeps[-1].sets.T if order < max_order else ():
             np.maximum.at(promise, column, sweeps[-1].measured.excess_bits / order)

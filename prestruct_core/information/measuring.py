@@ -1,5 +1,6 @@
 """Transmissions from many input sets to one output, each by the cheaper kernel, on all cores."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -82,16 +83,18 @@ class Meter:
 
         Progress runs from `start`, over this `share` of the whole.
         """
-        sums, done = np.empty((len(sets), 2)), 0
+        spread, expected, done = np.empty(len(sets)), np.empty(len(sets)), 0
         busy = len(sets) * self.work_per_set(sets[0]) > _THREAD_WORK
         for places, values in (map_threads if busy else map)(lambda task: task(), self._tasks(sets)):
-            sums[places] = values
+            spread[places], expected[places] = values.T
             done += len(places)
             yield Progress(message, start + share * done / len(sets))
         with np.errstate(over="ignore"):
-            df = (self._states[sets].prod(axis=1, dtype=float) - 1) * (self.output_states - 1)
-        bits = np.clip(self.entropy_bits + 2 * sums[:, 0] / self.statistic_per_bit, 0, self.entropy_bits)
-        chance = sums[:, 1] - self._chance[min(round(self.total), len(self._chance) - 1)]
+            df = (math.prod(self._states.astype(float)[column] for column in sets.T) - 1) * (
+                self.output_states - 1
+            )
+        bits = np.clip(self.entropy_bits + 2 * spread / self.statistic_per_bit, 0, self.entropy_bits)
+        chance = expected - self._chance[min(round(self.total), len(self._chance) - 1)]
         chance_bits = np.clip(chance / self.statistic_per_bit, 0, self.entropy_bits)
         # Rounding in the sums must not pass for information.
         return Measured(np.where((df > 0) & (bits > 1e-13), bits, 0), chance_bits, df)
@@ -113,26 +116,25 @@ class Meter:
 
     def _tasks(self, sets: np.ndarray) -> Iterator[Task]:
         for group in _alike(sets[:, :-2], np.arange(len(sets))):
-            shared, ends = sets[group[0], :-2], sets[group, -2:]
+            shared, ends = sets[group[0], :-2], sets[group[0] : group[-1] + 1, -2:]
             packed = self._worth_packing(shared, ends)
             if packed.any():
-                yield from self._packed_tasks(shared, ends[packed], group[packed])
+                yield from self._packed_tasks(shared, ends.compress(packed, axis=0), group[packed])
             if not packed.all():
-                yield from self._walking_tasks(shared, ends[~packed], group[~packed])
+                yield from self._walking_tasks(shared, ends.compress(~packed, axis=0), group[~packed])
 
     def _worth_packing(self, shared: np.ndarray, pairs: np.ndarray) -> np.ndarray:
         if len(self._weights) or pairs.shape[1] < 2:
             return np.zeros(len(pairs), bool)
-        sizes = self._states[pairs]
-        small = (sizes <= _MOST_PACKED_STATES).all(axis=1)
-        if not small.any():
+        heights, widths = self._states[pairs[:, 0]], self._states[pairs[:, 1]]
+        small = np.maximum(heights, widths) <= _MOST_PACKED_STATES
+        if not (count := np.count_nonzero(small)):
             return small
-        first, second = sizes[small].mean(axis=0)
+        first, second = (heights * small).sum() / count, (widths * small).sum() / count
         runs = min(self._states[shared].prod(dtype=float) * self.output_states, len(self._rows))
-        packing = np.count_nonzero(np.bincount(pairs[small].ravel())) * len(self._rows) / small.sum() / 2
-        return small & (
-            packing + self._packed_work(runs, first * second) < self._walking_work(runs * first, second)
-        )
+        columns = np.count_nonzero(np.bincount(pairs.compress(small, axis=0).ravel()))
+        packed = columns * len(self._rows) / count / 2 + self._packed_work(runs, first * second)
+        return small & (packed < self._walking_work(runs * first, second))
 
     def _sorted_by(self, inputs: np.ndarray, rows: np.ndarray, state: np.ndarray) -> tuple[np.ndarray, ...]:
         for variable in inputs:

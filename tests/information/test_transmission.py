@@ -174,3 +174,10 @@ def test_the_count_table_is_the_crosstab_beside_independence():
     assert counts.observed.to_dict() == crosstab.to_dict()
     np.testing.assert_allclose(counts.expected, stats.contingency.expected_freq(crosstab))
     assert counts.bits == pytest.approx(transmission(table, ["x0"]).bits.iloc[-1])
+
+
+def test_a_scan_in_many_blocks_equals_one_in_a_single_block(monkeypatch):
+    table = pd.DataFrame(np.random.default_rng(0).integers(3, size=(200, 15))).add_prefix("x")
+    whole = transmission(table, ["x0"])
+    monkeypatch.setattr(input_sets, "_BLOCK", 20)
+    pd.testing.assert_frame_equal(transmission(table, ["x0"]), whole)
