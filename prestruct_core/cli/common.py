@@ -16,6 +16,7 @@ from tqdm import tqdm
 from prestruct_core.data.binning import BINNINGS
 from prestruct_core.data.reading.read import read_source
 from prestruct_core.data.reading.result import Reading, ReadOptions
+from prestruct_core.data.spelling import as_spelled_in
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps, finish
 
@@ -78,7 +79,7 @@ def column_names(text: str | None, table: pd.DataFrame) -> tuple[str, ...] | Non
     if text is None or text in table:
         return None if text is None else (text,)
     names = next(csv.reader([text], skipinitialspace=True), [])
-    return tuple(name if name in table else name.strip() for name in names if name.strip())
+    return as_spelled_in(table, (name if name in table else name.strip() for name in names if name.strip()))
 
 
 def outputs_of(arguments: Namespace, reading: Reading, required: bool = True) -> tuple[str, ...]:

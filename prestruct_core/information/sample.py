@@ -9,7 +9,7 @@ import pandas as pd
 from prestruct_core.data.binning import Binned, LabelBins, bin_table
 from prestruct_core.data.columns import Column, names_with_role
 from prestruct_core.data.reading.declared import Declared
-from prestruct_core.data.roles import check_names, describe_columns, row_weights
+from prestruct_core.data.roles import describe_columns, row_weights, with_inputs
 from prestruct_core.data.values import label_text
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Steps
@@ -42,16 +42,10 @@ def choose_columns(
     outputs = declared.outputs if outputs is None else _as_tuple(outputs)
     # What the file declares or ignores is not judged.
     columns = describe_columns(table, outputs, weights, (*declared.abbreviations, *declared.ignored))
-    free = {column.name for column in columns if column.role in ("input", "ignored")}
-    if inputs is None:
-        wanted = free & {*names_with_role(columns, "input"), *declared.abbreviations}
-    else:
-        check_names(table, wanted := set(_as_tuple(inputs)))
-        if taken := wanted - free:
-            raise UserError(f"“{min(taken)}” is an output or the rows' weights, so it cannot be an input.")
+    if inputs is not None:
+        return with_inputs(columns, table, _as_tuple(inputs))
     return tuple(
-        replace(column, role="input", reason="") if column.name in wanted
-        else replace(column, role="ignored") if column.name in free
+        replace(column, role="input") if column.role == "ignored" and column.name in declared.abbreviations
         else column
         for column in columns
     )  # fmt: skip

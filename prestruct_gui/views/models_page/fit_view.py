@@ -94,4 +94,4 @@ class FitView(Card):
         else:
             held_out = tables.test_confusion if self.view.value == "test" else None
             frame = tables.confusion if held_out is None else held_out
-            self.table.show_frame(frame.add_prefix("predicted ").reset_index())
+            self.table.show_frame(frame.reset_index(names="actual ↓  predicted →", allow_duplicates=True))

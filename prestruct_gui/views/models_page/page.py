@@ -62,6 +62,7 @@ class ModelsPage(SessionView):
         self.setLayout(column(Card("", self.controls), (self._state, 1), margin=10))
         self.controls.search_requested.connect(self.search)
         self.controls.model_typed.connect(self._score)
+        session.opened.connect(self._forget_closed)
         self._searcher.advanced.connect(self._take_levels)
         self._searcher.state_changed.connect(self._follow_search)
         self.canvas.picked.connect(self.choose)
@@ -120,6 +121,11 @@ class ModelsPage(SessionView):
     def _project(self) -> Project:
         assert self.session.project
         return self.session.project
+
+    def _forget_closed(self) -> None:
+        """A hidden page is not refreshed, and would keep the last table in memory."""
+        if self._work and not self._work.is_for(self.session.project):
+            self._work = None
 
     def _choose_row(self, row: int) -> None:
         if self.shown:
