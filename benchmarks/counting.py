@@ -1,4 +1,4 @@
-"""Transmissions and permutation tests."""
+"""Transmissions: beside the peers, and the scan that the window makes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,11 +37,7 @@ def cases() -> list[Case]:
             lambda ours, theirs: np.allclose(ours, theirs, atol=1e-10),
             target=500,
         ),
-        *(
-            Case(f"the window's scan, {n:,} x {p:,}, {k} outputs", partial(_scan, n, p, k))
-            for n, p, k in scans
-        ),
-        *(Case(f"permutation test, {n:,} rows, 199 shuffles", partial(_test, n)) for n in (1_000, 1_000_000)),
+        *(Case(f"the window's scan, {n:,} x {p:,} → {k}", partial(_scan, n, p, k)) for n, p, k in scans),
     ]
 
 
@@ -115,9 +111,3 @@ def _scan(rows: int, columns: int, outputs: int) -> Work:
 
     binned = _binned(rows, columns, outputs)
     return lambda: len(finish(scan(binned, binned.names[:columns], binned.names[columns:], max_order=3)))
-
-
-def _test(rows: int) -> Work:
-    from prestruct_core.information.conditional import conditional_test
-
-    return partial(conditional_test, _binned(rows, 4, 1), "x3", "y0", ["x0", "x1", "x2"])

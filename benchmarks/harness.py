@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing import get_context
 from typing import Any
-from unittest.mock import patch
 
 SetUp = Callable[[], Callable[[], Any]]  # imports and builds the data, then returns the work to time
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT")
-_REPEAT_SECONDS, _MOST_RUNS = 3.0, 20
+_REPEAT_SECONDS, _LONG_SECONDS, _MOST_RUNS = 0.7, 3.0, 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Case:
     agree: Callable[[Any, Any], bool] | None = None  # our answer, and a peer's
     target: float | None = None  # the ratio wanted over the fastest peer
     note: str = ""
+    on_one_core: bool = True  # as well as on all
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,14 @@ class Figure:
 
     value: float
     unit: str
+
+    def __str__(self) -> str:
+        small = self.unit == "s" and self.value < 0.1
+        return (
+            f"{1000 * self.value:.3g} ms"
+            if small
+            else f"{self.value:.{3 + (self.value >= 1000)}g} {self.unit}"
+        )
 
 
 @dataclass(frozen=True)
@@ -46,13 +54,16 @@ class Outcome:
 
 def run_side(module: str, case: int, peer: str | None, cores: int) -> Outcome | None:
     """Prestruct's side of a case, or a peer's. None if the peer is not installed."""
-    settings = dict.fromkeys(_THREAD_SETTINGS, str(cores))
-    with patch.dict(os.environ, settings), ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_measure, module, case, peer).result()
+    # A process that is spawned inherits its parent's peak memory; one from the small fork server does not.
+    with ProcessPoolExecutor(1, get_context("forkserver")) as process:
+        return process.submit(_measure, module, case, peer, cores).result()
 
 
-def _measure(module: str, number: int, peer: str | None) -> Outcome | None:
-    """The best of several runs. Only a peer that takes many seconds is run once, without a warm-up."""
+def _measure(module: str, number: int, peer: str | None, cores: int) -> Outcome | None:
+    """The best of several runs after a first. Only a peer that takes many seconds is run just once."""
+    os.environ.update(dict.fromkeys(_THREAD_SETTINGS, str(cores)))
+    if sys.platform == "linux":
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-cores:])
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # some peers chatter
     case = import_module(module).cases()[number]
     try:
@@ -66,9 +77,15 @@ def _measure(module: str, number: int, peer: str | None) -> Outcome | None:
         start, cpu_start = time.perf_counter(), time.process_time()
         answer = work()
         runs.append((time.perf_counter() - start, time.process_time() - cpu_start))
-        spent = sum(seconds for seconds, _ in runs[peer is None :])  # our first run may compile kernels
-        if isinstance(answer, Figure) or spent > _REPEAT_SECONDS:
+        slow_peer = peer is not None and runs[0][0] > _LONG_SECONDS
+        if (
+            isinstance(answer, Figure)
+            or slow_peer
+            or sum(seconds for seconds, _ in runs[1:]) > _REPEAT_SECONDS
+        ):
             break
     seconds, cpu_seconds = min(runs)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
+        1e6 if sys.platform == "darwin" else 1e6 / 1024
+    )
     return Outcome(answer, answer if isinstance(answer, Figure) else Figure(seconds, "s"), cpu_seconds, peak)
