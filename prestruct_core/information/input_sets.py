@@ -94,7 +94,7 @@ def sweep_orders(
         blocks, done, total = subset_blocks(chosen, order), 0, math.comb(count, order)
         doing = f"{message}, {order} at a time"
         if total > 3 * _BLOCK and work * _BLOCK < _SHORT_WORK:
-            # Listing and ranking so many cheap sets takes as long as counting them, so that is shared out too.
+            # Listing and ranking so many cheap sets is much of the work, so that is shared out too.
             for number, part in enumerate(map_threads(measure_block, blocks), 1):
                 parts = [*parts, part] if budget.kept is None else [thinned([*parts, part])]
                 yield Progress(doing, min(number * _BLOCK / total, 1))

@@ -102,7 +102,7 @@ class Meter:
     def work_per_set(self, inputs: np.ndarray) -> float:
         """Roughly, for one of many sets like this one."""
         sizes = self._states[inputs].tolist()
-        runs = min(np.prod(sizes[:-2], dtype=float) * self.output_states, len(self._rows))
+        runs = min(math.prod(map(float, sizes[:-2])) * self.output_states, len(self._rows))
         if len(sizes) < 2:
             return self._walking_work(runs, sizes[-1])
         walking = self._walking_work(runs * sizes[-2], sizes[-1])

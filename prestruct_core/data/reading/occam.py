@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -40,9 +41,8 @@ def is_occam(head: str) -> bool:
 
 
 def read_occam(text: str) -> Steps[Reading]:
-    lines = re.sub("#.*", "", text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")).split(
-        "\n"
-    )
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    lines = re.sub("#.*", "", text).split("\n")
     notes: list[str] = []
     variables, start = _read_header(lines, notes)
     check_size(len(lines) - start, len(variables))
@@ -173,7 +173,7 @@ def _read_rows(
             )
         for position, variable in enumerate(variables):
             if variable.role:
-                variable.chunks.append(tokens.take(starts + position).dictionary_encode())
+                variable.chunks.append(_encoded(tokens, starts + position))
         weighted = counts > len(variables)
         weights.append(np.ones(len(places)))
         weights[-1][weighted] = _weights(
@@ -182,6 +182,16 @@ def _read_rows(
     if not any((chunk < test_line).any() for chunk in numbers):
         raise UserError(f"Line {start}: no rows follow :data.")
     return np.concatenate(numbers), np.concatenate(weights), test_line
+
+
+def _encoded(tokens: pa.StringArray, places: np.ndarray) -> pa.DictionaryArray:
+    """Most files hold single digits, which are far quicker to encode as bytes."""
+    _, ends, letters = tokens.buffers()
+    if not len(tokens) or np.frombuffer(ends, np.int32)[len(tokens)] != len(tokens):
+        return tokens.take(places).dictionary_encode()
+    encoded = pa.array(np.frombuffer(letters, np.uint8).take(places)).dictionary_encode()
+    values = pa.array(map(chr, encoded.dictionary.to_pylist()), pa.string())
+    return pa.DictionaryArray.from_arrays(encoded.indices, values, safe=False)
 
 
 def _weights(tokens: pa.Array, lines: np.ndarray) -> np.ndarray:
@@ -211,4 +221,10 @@ def _rebinned(variable: _Variable, lines: np.ndarray) -> pd.Categorical:
     labels = sorted(set(filter(None, states)))
     place = {label: i for i, label in enumerate(labels)}
     recoded = np.array([place.get(state or "", -1) for state in states], np.int32)
-    return pd.Categorical.from_codes(recoded[codes], pd.Index(labels, "str"), validate=False)
+    return pd.Categorical.from_codes(recoded.take(codes), dtype=_categories(tuple(labels)), validate=False)
+
+
+@lru_cache(16)
+def _categories(labels: tuple[str, ...]) -> pd.CategoricalDtype:
+    """Slow to make, and most variables have the same."""
+    return pd.CategoricalDtype(pd.Index(labels, "str"))
