@@ -1,7 +1,6 @@
 """Long column names, shortened so that they can still be told apart."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import takewhile
@@ -49,11 +48,13 @@ class Names:
     def _telling(self, words: list[str]) -> set[int]:
         """The places of the words that the names which begin alike do not all have."""
         own, kept = [_bare(word) for word in words], set()
-        rivals = [rival for rival in self._by_first_word.get(own[0], ()) if not rival.issuperset(own)]
+        holders = self._holders.get(own[0], {})
+        sharing = [holders.get(word, set()) for word in own]
+        rivals = sharing[0] - set.intersection(*sharing)
         while rivals:
-            place = min(range(len(own)), key=lambda i: sum(own[i] in rival for rival in rivals))
-            rivals = [rival for rival in rivals if own[place] in rival]
-            kept.add(place)
+            left = [rivals & each for each in sharing]
+            rivals = min(left, key=len)
+            kept.add(left.index(rivals))
         return kept or {0}
 
     @cached_property
@@ -61,15 +62,19 @@ class Names:
         return sorted(self._names, key=len, reverse=True)
 
     @cached_property
-    def _by_first_word(self) -> dict[str, list[set[str]]]:
-        groups = defaultdict(list)
+    def _holders(self) -> dict[str, dict[str, set[str]]]:
+        """By first word, the names that hold each word."""
+        groups: dict[str, dict[str, set[str]]] = {}
         for name in self._names:
-            if (first := _WORD.match(name)) and len(group := groups[_bare(first[0])]) < MAX_RIVALS:
-                group.append(set(map(_bare, _words(name))))
+            if match := _WORD.match(name):
+                holders = groups.setdefault(first := _bare(match[0]), {})
+                if len(holders.get(first, ())) < MAX_RIVALS:
+                    for word in _words(name):
+                        holders.setdefault(_bare(word), set()).add(name)
         return groups
 
 
-_WORD = re.compile(r"[\s_,-]*[^\s_,-]+[\s_,-]*")
+_WORD = re.compile(r"\S+?(?:[\s_]+|(?<=\w)-(?=\w)|$)")  # a minus sign is no hyphen
 
 
 def _words(name: str) -> list[str]:
@@ -78,7 +83,7 @@ def _words(name: str) -> list[str]:
 
 
 def _bare(word: str) -> str:
-    return word.strip(SEPARATORS)
+    return word.rstrip(SEPARATORS)
 
 
 def _joined(words: list[str], kept: set[int]) -> str:

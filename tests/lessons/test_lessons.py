@@ -78,10 +78,11 @@ def test_the_proxy_looks_better_than_a_real_input_and_is_left_out(follow):
 
 
 def test_a_wrong_cut_leaves_an_error_that_more_rows_do_not_remove(follow):
-    _, whole, cut, more_rows = follow("wrong-cut")
+    first, whole, cut, more_rows = follow("wrong-cut")
+    assert 2 * first.bits["Y", ("C",)] < first.bits["Y", ("A",)] and first.lines[-1] == "p ≤ 0.001"
     assert whole.score["prestructured"] == pytest.approx(0.05, rel=0.25)
     for step in (cut, more_rows):
-        assert step.score["prestructured"] == pytest.approx(np.hypot(0.4 / np.sqrt(2), 0.05), rel=0.1)
+        assert step.score["prestructured"] == pytest.approx(np.hypot(0.2 / np.sqrt(2), 0.05), rel=0.1)
         assert step.score["dense"] < 0.07
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from prestruct_gui.views.lattice.node import CARD_HEIGHT, CARD_WIDTH
+from prestruct_gui.views.lattice.node import CARD_HEIGHT, CARD_WIDTH, UPRIGHT_HEIGHT, UPRIGHT_WIDTH
 
 SMALLEST_WHOLE, LEGIBLE, LARGEST = 0.5, 0.8, 3.0  # scales
 GAPS, COLUMN_GAPS = (9, 13), (18, 8)  # between cards, across and down
@@ -13,7 +13,8 @@ MARGIN = 8
 class Camera:
     """Places are in columns and rows. `in_columns` is a list in two columns of wide cards."""
 
-    def __init__(self) -> None:
+    def __init__(self, may_stand: bool) -> None:
+        self._may_stand, self.upright = may_stand, False
         self.places, self.in_columns = np.zeros((0, 2)), False
         self.size, self.type_size = np.ones(2), 1.0
         self.scale, self.centre = 1.0, np.zeros(2)
@@ -47,6 +48,7 @@ class Camera:
     def frame(self, focus: int | None) -> None:
         """Show as much as stays legible, with this node in sight."""
         if not self.steered:
+            self._turn_cards()
             across, down = self._fitting_scales()
             whole, part = min(across, down, 1.45 * self.type_size), LEGIBLE * self.type_size
             legible = next((scale for scale in (whole, min(down, part)) if scale >= SMALLEST_WHOLE), part)
@@ -83,6 +85,13 @@ class Camera:
         self.scale = min(*self._fitting_scales(), LARGEST)
         self.pan(np.zeros(2))
 
+    def _turn_cards(self) -> None:
+        """Upright, where all cards then fit at a clearly larger size."""
+        self.upright = False
+        lying = min(self._fitting_scales())
+        self.upright = self._may_stand and not self.in_columns and lying < self.type_size
+        self.upright = self.upright and min(self._fitting_scales()) > max(1.15 * lying, LEGIBLE)
+
     def _room(self) -> np.ndarray:
         return np.maximum(self.size - MARGIN, 1)
 
@@ -101,6 +110,8 @@ class Camera:
         return min(max(self.size[0] / 490, 0.92 * self.type_size), 1.2 * self.type_size)
 
     def _plain_card(self) -> np.ndarray:
+        if self.upright:
+            return np.array([UPRIGHT_WIDTH, UPRIGHT_HEIGHT])
         wide = min((self.size[0] - MARGIN) / 2 / self._column_scale() - COLUMN_GAPS[0], WIDEST_CARD)
         return np.array([max(wide, 40) if self.in_columns else CARD_WIDTH, CARD_HEIGHT])
 

@@ -27,10 +27,11 @@ class LatticeCanvas(Figure):
     picked = Signal(object)  # a node's key
     hovered = Signal(object)  # a node's key, or None
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None, *, short_captions: bool = False) -> None:
+        """Cards with short captions may stand upright."""
         super().__init__("lattice", "Lattice of structures", parent)
         self.setAccessibleDescription("Arrow keys move, Enter chooses, + and - zoom, and 0 shows everything.")
-        self._camera = Camera()
+        self._camera = Camera(short_captions)
         self._press: QPointF | None = None
         self._dragged = False
         self._wheeled = 0
@@ -166,7 +167,7 @@ class LatticeCanvas(Figure):
                 self._highlight and node.structure and self._highlight.isdisjoint(node.structure.links)
             )
             mark = Mark(i == chosen, i in path, i == self._cursor, faded, self._badge_nodes.get(i, ""))
-            draw_card(painter, self._card(points[i]), node, self._pictures, mark)
+            draw_card(painter, self._card(points[i]), node, self._pictures, mark, camera.upright)
         self._draw_position(painter)
 
     def _draw_edges(

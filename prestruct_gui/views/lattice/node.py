@@ -8,10 +8,11 @@ from PySide6.QtGui import QPainter
 
 from prestruct_core.structure.structure import Structure
 from prestruct_gui import theme
-from prestruct_gui.views.drawing import RIGHT, draw_text, tint
+from prestruct_gui.views.drawing import CENTRE, RIGHT, draw_text, tint
 from prestruct_gui.views.lattice.pictures import Pictures
 
 CARD_WIDTH, CARD_HEIGHT = 126, 37
+UPRIGHT_WIDTH, UPRIGHT_HEIGHT = 70, 64  # with the words under the picture, for a tall and narrow view
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,11 @@ class Mark:
     badge: str
 
 
-def draw_card(painter: QPainter, area: QRectF, node: Node, pictures: Pictures, mark: Mark) -> None:
-    scale = area.height() / CARD_HEIGHT
-    if node.column is None:
+def draw_card(
+    painter: QPainter, area: QRectF, node: Node, pictures: Pictures, mark: Mark, upright: bool
+) -> None:
+    scale = area.height() / (UPRIGHT_HEIGHT if upright else CARD_HEIGHT)
+    if node.column is None and not upright:
         scale = min(scale, area.width() / CARD_WIDTH)
     outline = "good" if mark.on_path or mark.badge else "muted" if mark.under_cursor else "border"
     painter.setPen(theme.pen("prestructured", 2.2) if mark.chosen else theme.pen(outline, 1.2))
@@ -55,10 +58,18 @@ def draw_card(painter: QPainter, area: QRectF, node: Node, pictures: Pictures, m
     painter.setOpacity(0.4 if mark.faded else 1)
     left = 7
     if node.structure:
-        pictures.draw(painter, QRectF(4, 3, pictures.width, 31), node.structure)
+        inset = (UPRIGHT_WIDTH - pictures.width) / 2 if upright else 4
+        pictures.draw(painter, QRectF(inset, 3, pictures.width, 31), node.structure)
         left = pictures.width + 9
     words = QRectF(left, 2, area.width() / scale - left - 4, 16)
-    if node.column is not None:
+    if upright:
+        line = QRectF(2, 34, UPRIGHT_WIDTH - 4, 15)
+        _set_type(painter, 13, bold=True)
+        draw_text(painter, line, node.score, align=CENTRE)
+        _set_type(painter, 11)
+        caption, ink = (mark.badge, "good") if mark.badge else (node.caption, "muted")
+        draw_text(painter, line.translated(0, 13), caption, ink, CENTRE)
+    elif node.column is not None:
         _draw_wide_words(painter, words, node, mark.badge)
     else:  # where a caption would be too small to read, the score gets its room
         legible = scale * 11 >= painter.fontInfo().pixelSize() * 0.62

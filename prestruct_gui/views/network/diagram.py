@@ -19,12 +19,13 @@ from prestruct_gui.views.drawing import (
     draw_text,
     tint,
 )
+from prestruct_gui.views.network.caption import draw_caption
 from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire, weight_summary
 from prestruct_gui.views.network.placing import Placing
 from prestruct_gui.views.network.thumbnails import Thumbnails
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring, links_through
 
-SMALLEST_PICTURE = 12  # pixels
+SMALLEST_PICTURE = 10  # pixels
 STRENGTHS = 6  # wires are drawn in this many widths, all wires of a width at once
 MAX_WIDE_WIRES = 70  # a smooth line wider than a pixel costs ten thin ones
 MAX_WIDE_BUNDLES = 36  # more cross so often that they must be thin to be followed
@@ -129,6 +130,7 @@ class NetworkDiagram(Figure):
         return self._kept[1]
 
     def _draw_backdrop(self, painter: QPainter, placing: Placing) -> None:
+        assert self.model
         wiring, own = placing.wiring, self._role
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(tint(own, 0.13))
@@ -139,7 +141,8 @@ class NetworkDiagram(Figure):
         )
         painter.drawLines([placing.lines[wire] for wire in wiring.pruned])
         self._draw_nodes(painter, placing, own)
-        self._draw_caption(painter, placing, own)
+        painter.setFont(self.font())
+        draw_caption(painter, self.rect(), self.model.layout, wiring, own, self._trained)
 
     def _draw_wires(self, painter: QPainter, placing: Placing, own: str) -> None:
         assert self.model
@@ -220,37 +223,6 @@ class NetworkDiagram(Figure):
             painter.setBrush(Qt.BrushStyle.NoBrush)
         radius = 2 if area.height() >= SMALLEST_PICTURE else area.height() / 2
         painter.drawRoundedRect(area, radius, radius)
-
-    def _draw_caption(self, painter: QPainter, placing: Placing, own: str) -> None:
-        assert self.model
-        metrics, wiring = self.fontMetrics(), placing.wiring
-        row = QRectF(4, self.height() - 2 * metrics.height() - 2, self.width() - 8, metrics.height())
-        painter.setFont(self.font())
-        summary = weight_summary(self.model.layout)
-        if metrics.horizontalAdvance(summary) > row.width():
-            summary = summary.partition(", ")[0]
-        draw_text(painter, row, summary, "text", CENTRE)
-        keys = [("kept", theme.pen(own, 2))]
-        if self._trained and wiring.detailed:
-            keys = [
-                ("positive", QPen(theme.colour("positive"), 2)),
-                ("negative", QPen(theme.colour("negative"), 2)),
-            ]
-        elif not wiring.detailed:
-            keys = [
-                ("thicker: larger weights" if self._trained else "a bundle of weights", theme.pen(own, 2))
-            ]
-        if not wiring.wires:
-            return
-        if wiring.pruned:
-            keys.append(("pruned", QPen(theme.colour("muted"), 1, Qt.PenStyle.DashLine)))
-        widths = [metrics.horizontalAdvance(text) + 32 for text, _ in keys]
-        row.translate(max((row.width() - sum(widths)) / 2, 0) + 5, row.height())
-        for (text, pen), width in zip(keys, widths, strict=True):
-            painter.setPen(pen)
-            painter.drawLine(QLineF(row.x(), row.center().y(), row.x() + 16, row.center().y()))
-            draw_text(painter, row.adjusted(21, 0, 0, 0), text, "muted")
-            row.translate(width, 0)
 
     def point_at(self, position: QPointF | None) -> None:
         if self.model and position is not None:

@@ -63,11 +63,13 @@ class CountsPanel(Panel):
         self._runner = session.runner(self, {"analysis"})
         self.observed = CountGrid("observed_counts", "Rows counted")
         self.expected = CountGrid("expected_counts", "Rows expected if unrelated")
+        self.expected.repeats_rows = True
         self.formula = ElidedLabel()
         self._titles = ElidedLabel(kind="muted"), ElidedLabel(kind="muted")
         grids = (self.observed, self.expected)
         sides = [
-            (column(title, (grid, 1), gap=2), 1) for title, grid in zip(self._titles, grids, strict=True)
+            (column(title, (grid, 1), gap=2), share)
+            for title, grid, share in zip(self._titles, grids, (10, 7), strict=True)
         ]
         content = QWidget()
         content.setLayout(column(self.formula, (row(*sides, gap=16), 1), gap=2))
@@ -101,12 +103,12 @@ class CountsPanel(Panel):
         inputs, output = ", ".join(map(str, counts.observed.index.names)), counts.observed.columns.name
         names = Names(self.evidence.project.inputs + self.evidence.project.outputs)
         terms = f"{counts.input_bits:.3f} + {counts.output_bits:.3f} − {counts.joint_bits:.3f}"
-        subject, result = f"T({inputs} : {output})", f"{terms} = {counts.bits:.3f} bits"
-        formula = f"{subject} = H({inputs}) + H({output}) − H(both) = {result}"
-        self.formula.setText(formula, f"T = H(inputs) + H(output) − H(both) = {result}", f"T = {result}")
+        subject, worked = f"T({inputs} : {output})", f"{terms} = {counts.bits:.3f} bits"
+        formula = f"{subject} = H({inputs}) + H({output}) − H(both) = {worked}"
+        self.formula.setText(formula, f"T = H(inputs) + H(output) − H(both) = {worked}", f"T = {worked}")
         self.formula.setToolTip(tooltip(f"{formula}\n{FORMULA_TIP}"))
         self._titles[0].setText(names.short_in(f"Counted: {inputs} down, {output} across", NAME))
-        self._titles[1].setText("Expected if they were unrelated")
+        self._titles[1].setText("Expected if they were unrelated", "Expected if unrelated")
         largest = counts.observed.to_numpy().max()
         self.observed.show_counts(counts.observed, labels, largest)
         self.expected.show_counts(counts.expected, labels, largest)

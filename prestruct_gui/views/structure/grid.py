@@ -87,6 +87,7 @@ class Grid(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setMinimumSize(120, 70)
+        self.repeats_rows = False  # of a grid beside it, so its own names can go when room is short
         self.by_keys = False  # the current cell is ringed only for those who steer by the keyboard
         theme.on_change(self._fit)
         offer_saving(self, picture=True, frame=self.values)
@@ -120,9 +121,12 @@ class Grid(QTableView):
         if not self._turn_names:  # a wrapped name needs the room of its longest word
             words = (word for name in names[HORIZONTAL][:MEASURED_NAMES] for word in name.split())
             widest = max(map(metrics.horizontalAdvance, words), default=0)
-            narrowest = comfortable = min(max(line * 3, widest + line), line * 6)
+            comfortable = min(max(line * 3, widest + line), line * 6)
+            narrowest = min(max(line * 2, widest), line * 6)
         spare = self.width() - 12 - columns * comfortable
         side = min(side, max(self.width() * 3 // 8, spare), self.width() * 3 // 5)
+        if self.repeats_rows and side > spare:
+            side = 0
         width = max((self.width() - side - 12) // columns, narrowest)
         self._top.turned = self._turn_names and top > width and width < line * 4
         if self._top.turned:
@@ -211,6 +215,7 @@ class _CellPainter(QStyledItemDelegate):
         dark = not cell.hatched and cell.shade > 0.62
         ink = "on_accent" if dark else "muted" if cell.hatched else "text"
         painter.save()
+        painter.setClipRect(option.rect)  # cells are repainted one by one
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         # Middling shades suit neither dark nor light text, so the scale jumps over them.
@@ -222,6 +227,7 @@ class _CellPainter(QStyledItemDelegate):
             painter.setPen(theme.pen("highlight" if cell.lit else "text", 2 if cell.lit else 1))
         painter.drawRoundedRect(area, radius, radius)
         size = min(line * 0.8, area.height() - 3, area.width() * 0.27 if area.width() > 2 * line else line)
+        size = min(size, area.width() / 4.6) if 2 * line < area.width() < 3.4 * line else size
         tick = 0 if cell.ticked is None else size
         sample = "0.00" if tick else cell.text
         if area.width() < option.fontMetrics.horizontalAdvance(sample) + tick + 6:
@@ -229,7 +235,7 @@ class _CellPainter(QStyledItemDelegate):
             font.setPointSizeF(font.pointSizeF() * 0.85)
             painter.setFont(font)
         room = area.width() - painter.fontMetrics().horizontalAdvance(sample)
-        if shown := room > tick:
+        if shown := room > tick + 2 * bool(tick):
             draw_text(painter, area.adjusted(tick * (room < 2 * size + 12), 0, 0, 0), cell.text, ink, CENTRE)
         if cell.ticked:
             x = area.left() + size / 2 + min(room / 10, 8) if shown else area.center().x()

@@ -27,6 +27,7 @@ class Heatmap(Grid):
         self._rows: Sequence[str] = ()
         self._columns: Sequence[str] = ()
         self._links: frozenset[Link] = frozenset()
+        self._toggled: tuple[int, int] | None = None
         self._lit: frozenset[Link] = frozenset()
         self._together: set[frozenset[str]] = set()
         self._rules: dict[Link, Rule] = {}
@@ -58,8 +59,10 @@ class Heatmap(Grid):
             self._values = self._table["bits" if measure == "stability" else measure].to_numpy()
             self._significant = self._table["significant"].to_numpy()
             cells = product(self._rows, self._columns)
-            places = (self._positions(a, b, output) if output else self._positions(a, a, b) for a, b in cells)
-            shown = [place for place in places if place is not None]
+            if output:
+                shown = [place for a, b in cells if (place := self._positions(a, b, output)) is not None]
+            else:
+                shown = [overview.positions[(name,), fed] for name, fed in cells]
             self._largest = self._values[shown].max() or 1
         for action in self._rule_actions:
             action.setVisible(not output)
@@ -80,8 +83,8 @@ class Heatmap(Grid):
     def scale_text(self) -> str:
         if not self._rows or self._measure == "stability":
             return ""
-        largest = f"{self._largest:.2g}" if self._largest < 1 else f"{self._largest:.3g}"
-        return f"up to {largest}{' bits' if self._measure == 'bits' else '%'}"
+        largest = f"{self._largest:#.2g}" if self._largest < 1 else f"{self._largest:.3g}"
+        return f"max {largest}{' bits' if self._measure == 'bits' else '%'}"
 
     def _show_highlight(self, links: frozenset[Link]) -> None:
         before, self._lit = self._lit, links
@@ -163,12 +166,19 @@ class Heatmap(Grid):
     def _click(self, row: int, column: int) -> None:
         self._show_counts(row, column)
         if not self._output:
+            self._toggled = row, column
+            self._session.set_highlight()
             self._evidence.toggle((self._rows[row], self._columns[column]))
 
     def _show_counts(self, row: int, column: int) -> None:
         self._evidence.counts_requested.emit(*self._subject(row, column)[:2])
 
     def _hover(self, place: tuple[int, int] | None) -> None:
+        """A cell that was just clicked lights nothing, so that the new network is seen whole."""
+        if place == self._toggled:
+            place = None
+        else:
+            self._toggled = None
         names, output, _ = self._subject(*place) if place else ((), "", None)
         self._session.set_highlight((name, output) for name in names)
 

@@ -46,7 +46,7 @@ CAPTION = 22  # characters
 class LatticePanel(Panel):
     def __init__(self, session: Session, evidence: Evidence) -> None:
         super().__init__(session, evidence)
-        self.canvas = LatticeCanvas()
+        self.canvas = LatticeCanvas(short_captions=True)
         self.view = Choice("lattice_view", "Which structures the lattice shows", tip=VIEW_TIP)
         self.view.setMinimumWidth(self.fontMetrics().horizontalAdvance("Specific") + 36)
         self.key = ElidedLabel(kind="muted")

@@ -120,9 +120,7 @@ def _link_table(
         if structure == simpler:
             suggested = links
         for link in (links & suggestion.structure.links) - simpler.links:
-            why[link] = "Kept; the simpler structure drops it" + (
-                f": {reasons[link]}" if link in reasons else ""
-            )
+            why[link] = "Kept; not in the simpler" + (f": {reasons[link]}" if link in reasons else "")
     if suggested is not None:
         why |= dict.fromkeys(suggested - links, "Cut by you") | dict.fromkeys(
             links - suggested, "Added by you"

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from prestruct_gui import theme
 from prestruct_gui.models.evidence import Evidence
 from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import button, column, named, splitter
@@ -45,13 +46,17 @@ class StructurePage(SessionView):
         self._details_card = TabsCard(self.details)
         self._details_card.setProperty("advanced", True)
         pictures = splitter("structure_pictures", (self.lattice, 13), (self.network, 12))
-        lower = splitter("structure_rows", (pictures, 13), (self._details_card, 8), vertical=True)
+        self._rows = lower = splitter(
+            "structure_rows", (pictures, 13), (self._details_card, 8), vertical=True
+        )
         right = QWidget()
         right.setLayout(column(self.summary, (lower, 1)))
         to_data = button("Choose outputs", "structure_to_data", lambda: session.show_page("data"))
         self._state = EmptyState(splitter("structure_columns", (self.transmissions, 3), (right, 7)), to_data)
         self.setLayout(column(self._state, margin=10))
         evidence.counts_requested.connect(self._show_counts)
+        self._usual_sizes: list[int] = []
+        theme.on_change(self._note_sizes)
         session.opened.connect(self._show_first_tab)
         self.summary.wording_requested.connect(self._show_wording)
         evidence.block_requested.connect(self._show_blocks)
@@ -78,6 +83,16 @@ class StructurePage(SessionView):
     def _show_details(self, panel: QWidget) -> None:
         self.details.setCurrentWidget(panel)
         self._details_card.show()  # a presentation puts it away until it is asked for
+        if theme.current().scale > 1:
+            self._rows.setSizes([2000, 3000])
+
+    def _note_sizes(self) -> None:
+        """Large type gives the details more room, but only while it lasts."""
+        if theme.current().scale > 1:
+            self._usual_sizes = self._usual_sizes or self._rows.sizes()
+        elif self._usual_sizes:
+            self._rows.setSizes(self._usual_sizes)
+            self._usual_sizes = []
 
     def _show_first_tab(self) -> None:
         self.details.setCurrentIndex(0)

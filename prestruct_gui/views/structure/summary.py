@@ -90,7 +90,7 @@ class Summary(Panel):
             bare = whole.rpartition("; ")[0] if whole.endswith(" not needed") else whole
             bare = bare.removeprefix(f"{project.outputs[0]} = ") if len(project.outputs) == 1 else bare
             forms = whole, bare, Names(project.inputs).short_in(bare, NAME // 2), _in_figures(finer.structure)
-            self.simpler.setText(*(f"Simpler, at {cost}: {form}" for form in forms))
+            self.simpler.setText(*(f"Simpler, at {cost}: {form}" for form in forms), f"Simpler, at {cost}.")
 
     def _use_simpler(self) -> None:
         suggestion = self.evidence.project.suggestion
@@ -129,5 +129,5 @@ class Summary(Panel):
 def _in_figures(structure: Structure) -> str:
     used, inputs, blocks = len(structure.used_inputs), len(structure.inputs), len(structure.relations)
     share, outputs = "all" if used == inputs else f"{used:,} of", len(structure.outputs)
-    links = f", with {len(structure.links):,} of {inputs * outputs:,} possible links" * (outputs > 1)
-    return f"{share} {inputs:,} inputs, in {blocks:,} block{'s' * (blocks != 1)}{links}."
+    links = f", {len(structure.links):,} links" * (outputs > 1)
+    return f"{share} {inputs:,} inputs, {blocks:,} block{'s' * (blocks != 1)}{links}."

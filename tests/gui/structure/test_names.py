@@ -18,3 +18,7 @@ def test_shortened_names_fit_and_stay_apart(family):
 def test_names_that_fit_and_the_words_around_them_are_left_alone():
     names = Names(["age", "body mass index of the patient"])
     assert names.short_in("f(age, body mass index of the patient)", 16) == "f(age, body mass index…)"
+
+
+def test_a_minus_sign_stays_with_its_number():
+    assert Names(["-0.6 to -0.21", "-0.2 to 0.21"]).short("-0.6 to -0.21", 6) == "-0.6…"
