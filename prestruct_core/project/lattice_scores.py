@@ -24,7 +24,7 @@ Blocks = tuple[tuple[str, ...], ...]
 
 SCORED_ROWS, FOLDS = 1500, 4
 MAX_PATH = 30  # nodes; a longer path shows its start and its last steps
-MAX_SETS = {1: 40, 2: 28, 3: 10, 4: 1}  # of each size, from one block; beyond, only the strongest
+MAX_SETS = {1: 40, 2: 28, 3: 56, 4: 1}  # of each size, from one block; beyond, only the strongest
 DEGREES = {1: 7, 2: 6, 3: 5, 4: 4}  # of the polynomials in a set of each size
 MAX_FUNCTIONS = 36  # of one set
 TAIL = 5  # standard deviations

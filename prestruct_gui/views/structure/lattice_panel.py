@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from dataclasses import replace
 from statistics import fmean
 from textwrap import shorten
@@ -40,6 +41,7 @@ VIEW_TIP = (
     "Specific: every choice of links.\nThe last two are offered while the lattice is small enough to draw."
 )
 SCORE_TIP = "This is the R² of a quick fit, on rows that it did not see. A trained network may do better."
+REDRAW_SECONDS = 0.04  # scoring waits so long, since it would slow the redraw after a click
 CAPTION = 22  # characters
 
 
@@ -142,11 +144,14 @@ def _captioned(
     arrange({}, ())  # so that networkx loads here, and not on the GUI thread
     nodes: list[Node] = []
     for step in scored_lattice(scorer, view, [move.structure for move in moves], chosen, neighbours):
+        first = not nodes
         if isinstance(step, ScoredLattice):
             nodes = nodes or _nodes(step, moves, chosen, view == "nearby")
             nodes = [node if node.fill is not None else _with_score(node, step) for node in nodes]
             step = step, nodes
         yield step
+        if first and any(node.fill is None for node in nodes):
+            time.sleep(REDRAW_SECONDS)
 
 
 def _nodes(scored: ScoredLattice, moves: tuple[Move, ...], chosen: Structure, by_change: bool) -> list[Node]:
