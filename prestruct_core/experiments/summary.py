@@ -11,6 +11,7 @@ from prestruct_core.experiments.statistics import Difference, difference, diverg
 
 ALPHA = 0.05
 SHARES = (0.1, 0.5, 0.9)  # of the runs, below a band's lower edge, its line and its upper edge
+CONTROLS = ("a dense network of its size", "random masks")
 OVERTRAINED = 1.1  # times the lowest held-out error
 
 
@@ -84,7 +85,7 @@ def _on_prestructuring(result: Repeats, table: pd.DataFrame) -> str:
     ours, dense = table.iloc[0], table.iloc[1]
     if ours.weights == dense.weights:
         return NOTHING_PRUNED
-    share, evidence = f"{abs(dense.difference) / dense['mean']:.0%}", f"(p = {p_text(dense.p_value)})"
+    share, evidence = f"{abs(dense.difference) / dense['mean']:,.0%}", f"(p = {p_text(dense.p_value)})"
     if result.setup.kind == "time":
         if ours.missed == dense.missed == result.done:
             return (
@@ -99,16 +100,14 @@ def _on_prestructuring(result: Repeats, table: pd.DataFrame) -> str:
         text = f"The prestructured network's held-out error is {found} than the dense one's {evidence}."
     if dense.p_value >= ALPHA:
         text = f"These runs cannot tell the prestructured network from the dense one {evidence}."
-    if len(table) == 2:
-        return text
-    beaten = (table.p_value < ALPHA) & (table.difference > 0)
-    small, masks = "a dense network of its size", "random masks"
-    if beaten[2] and beaten[3]:
-        return f"{text} It beats both {small} and {masks}."
-    if beaten[2] or beaten[3]:
-        won, open_ = (small, masks) if beaten[2] else (masks, small)
-        return f"{text} It beats {won}, but not clearly {open_}."
-    return f"{text} It does not clearly beat {small} or {masks}."
+    outcomes: dict[str, list[str]] = {}
+    for control, name in zip(table[2:].itertuples(), CONTROLS, strict=False):
+        verb = (
+            "ties with" if not control.p_value < ALPHA else "beats" if control.difference > 0 else "loses to"
+        )
+        outcomes.setdefault(verb, []).append(name)
+    said = (f"{verb} {'both ' * (len(names) > 1)}{' and '.join(names)}" for verb, names in outcomes.items())
+    return f"{text} It {', and '.join(said)}." if outcomes else text
 
 
 def _on_four_ways(table: pd.DataFrame, values: list[np.ndarray]) -> str:

@@ -90,9 +90,7 @@ class Meter:
             done += len(places)
             yield Progress(message, start + share * done / len(sets))
         with np.errstate(over="ignore"):
-            df = (math.prod(self._states.astype(float)[column] for column in sets.T) - 1) * (
-                self.output_states - 1
-            )
+            df = (self._states.astype(float).take(sets.T).prod(axis=0) - 1) * (self.output_states - 1)
         bits = np.clip(self.entropy_bits + 2 * spread / self.statistic_per_bit, 0, self.entropy_bits)
         chance = expected - self._chance[min(round(self.total), len(self._chance) - 1)]
         chance_bits = np.clip(chance / self.statistic_per_bit, 0, self.entropy_bits)

@@ -77,6 +77,12 @@ def test_runs_that_miss_or_diverge_are_counted(sines):
     assert "1 run diverged" in summary.verdict
 
 
+def test_the_verdict_says_when_the_structure_loses(sines):
+    wrong = sines.edit(chosen=Structure.from_blocks("ABC", {"D": ["AC"], "E": ["AC"]}))
+    verdict = summarise(finish(run_experiment(wrong, replace(QUICK, length=50_000)))).verdict
+    assert "higher than the dense one's" in verdict and "loses to" in verdict and "beats" not in verdict
+
+
 @pytest.mark.parametrize("kind", ["time", "error", "overtraining", "sweep", "four_ways"])
 def test_every_experiment_learns_from_a_mixed_table(mixed, kind):
     result = finish(run_experiment(mixed, Setup(kind, 3, 30_000 if kind in ("time", "error") else 100)))

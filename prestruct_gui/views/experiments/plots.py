@@ -85,6 +85,8 @@ class BandPlot(RunsPlot):
         self._dashed = [self.add_curve(colour, 1, dashed=True) for colour, _ in (*networks, ("muted", ""))]
         self.lines = [self.add_curve(colour, name=name) for colour, name in networks]
         self.lines[0].setZValue(1)
+        if self.legend is not None:
+            self.legend.setOffset((4, -4))  # errors start high, so this corner is free
 
 
 class SpreadPlot(RunsPlot):
