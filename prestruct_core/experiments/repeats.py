@@ -1,6 +1,7 @@
 """Many runs of several networks. In each run all networks get the same rows."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,13 +32,16 @@ class Trial:
     rows: int  # to learn from
     seed: tuple[int, ...]
 
+    @cached_property
+    def checkpoints(self) -> np.ndarray:
+        return self.protocol.checkpoints(self.rows)
+
     def __call__(self, number: int) -> Steps[Round]:
         sides = self.source.draw(number, np.random.default_rng((*self.seed, number, 1)))
         sample, runs = scaled(*sides, self.source.encoding, self.protocol.scaling), []
-        checkpoints = self.protocol.checkpoints(self.rows)
         for contender in self.contenders:
             rng = np.random.default_rng((*self.seed, number, 2))
-            runs.append((yield from run_once(self.protocol, contender, sample, checkpoints, rng)))
+            runs.append((yield from run_once(self.protocol, contender, sample, self.checkpoints, rng)))
         train, test = (guess_error(self.protocol, sample, rows) for rows in (sample.train, sample.test))
         return Round(tuple(runs), (train, test))
 
@@ -69,6 +73,6 @@ def collect(trial: Trial, setup: Setup, rounds: list[Round], validation: tuple[f
         for i, contender in enumerate(trial.contenders)
     )
     protocol, batch = trial.protocol, trial.protocol.batch_size(trial.rows)
-    checkpoints = protocol.checkpoints(trial.rows) * (trial.rows // batch * batch if protocol.batch else 1)
+    checkpoints = trial.checkpoints * (trial.rows // batch * batch if protocol.batch else 1)
     guess = float(np.mean([each.guesses[1] for each in rounds]))
     return Repeats(setup, checkpoints, series, guess, trial.source.description, validation)
