@@ -85,7 +85,6 @@ def _measure(module: str, number: int, peer: str | None, cores: int) -> Outcome 
         ):
             break
     seconds, cpu_seconds = min(runs)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e6 / 1024
-    )
+    peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = max(peaks) / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
     return Outcome(answer, answer if isinstance(answer, Figure) else Figure(seconds, "s"), cpu_seconds, peak)
