@@ -12,7 +12,7 @@ from benchmarks.harness import Case, Figure
 
 TICK_MS = 5
 PATIENCE_SECONDS = 900
-EPOCHS = 10_000
+EPOCHS = 40_000
 Work = Callable[[], Figure]
 
 
@@ -162,7 +162,7 @@ def lattice_click() -> Figure:
 
 
 def longest_stall(rows: int, columns: int) -> Figure:
-    """From opening the file, through every page, to the trained comparison."""
+    """From opening the file, through every page and a trained comparison, to the saved project."""
     from prestruct_gui.views.frame.pages import PAGES
 
     driver = _ready()
@@ -173,6 +173,8 @@ def longest_stall(rows: int, columns: int) -> Figure:
         if name == "training":
             driver.session.train()
         driver.rest()
+    driver.window.files.save_to(Path(driver.folder.name, "saved.prestruct"))
+    driver.rest()
     return driver.end(1000 * driver.stall, "ms")
 
 
@@ -220,7 +222,9 @@ def frame_time() -> Figure:
             return False
 
     driver = _about_to_train()
-    driver.window.pages.page("training").diagrams["prestructured"].installEventFilter(Counter(driver.window))
+    driver.window.pages.page("training").networks["prestructured"].diagram.installEventFilter(
+        Counter(driver.window)
+    )
     _watch(driver)
     return driver.end(1000 * (paints[-1] - paints[0]) / (len(paints) - 1), "ms")
 
@@ -265,7 +269,7 @@ def cancel() -> Figure:
 
 
 def _case(name: str, work: Work, note: str, **more: Any) -> Case:
-    return Case(f"Window: {name}", lambda: work, note=note, **more)
+    return Case(f"Window: {name}", lambda: work, note=note, on_one_core=False, **more)
 
 
 def cases() -> list[Case]:

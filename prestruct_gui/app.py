@@ -19,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parse(arguments)
     if options.screenshots and not system.has_display():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")  # of what offscreen cannot do
     window = open_window()
 
     from PySide6.QtWidgets import QApplication

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -58,7 +58,7 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def start_warm_up(self) -> None:
-        self.warm_up.start(work.warm_up(import_pages(), import_pages(PAGES)), message="Getting ready")
+        self.warm_up.start(work.warm_up(import_pages(PAGES)), message="Getting ready")
 
     def show_page(self, name: str) -> None:
         if self.session.project and name in PAGES:
@@ -71,7 +71,7 @@ class MainWindow(QMainWindow):
         self.pages.page(page).findChild(QAbstractButton, name).click()
 
     def paste(self) -> None:
-        self.files.open_mime(QApplication.clipboard().mimeData())
+        self._take(QApplication.clipboard().mimeData())
 
     def export(self) -> None:
         from prestruct_gui.views.export_dialog import ExportDialog
@@ -103,16 +103,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        predicting = self.pages.isVisible() and self.pages.name == "predict"
-        if (
-            predicting
-            and len(paths) == 1
-            and paths[0].suffix.lower() not in (work.SUFFIX, work.LESSON_SUFFIX)
-        ):
-            self.pages.page("predict").open_file(paths[0])
-        else:
-            self.files.open_mime(event.mimeData())
+        self._take(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self.files.may_leave:
@@ -129,6 +120,21 @@ class MainWindow(QMainWindow):
         self.session.cancel_all()
         stop_jobs()
         self.recovery.close()
+
+    def _take(self, data: QMimeData) -> None:
+        """On the Predict page, a pasted or dropped table is rows to predict; elsewhere, a new project."""
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        predicting = self.pages.name == "predict" and self.session.project and self.session.project.comparison
+        if predicting and not paths and data is QApplication.clipboard().mimeData():
+            self.pages.page("predict").paste()
+        elif (
+            predicting
+            and len(paths) == 1
+            and paths[0].suffix.lower() not in (work.SUFFIX, work.LESSON_SUFFIX)
+        ):
+            self.pages.page("predict").open_file(paths[0])
+        else:
+            self.files.open_mime(data)
 
     def _arrange(self) -> None:
         self._views = QStackedWidget()
@@ -156,9 +162,10 @@ class MainWindow(QMainWindow):
         session.page_requested.connect(self.show_page)
         self.message_bar.visibility_changed.connect(self._messages.setVisible)
         self.top_bar.export_requested.connect(self.export)
+        self.lesson_dock.example_requested.connect(self.files.go_to_lesson)
         self.pages.built.connect(self._restore_splitters)
         self.files.saved.connect(lambda path: self.status_bar.note(f"Saved {path}"))
-        self.warm_up.advanced.connect(self._build_ahead)
+        self.warm_up.advanced.connect(self.pages.build_ahead)
         self.warm_up.failed.connect(session.report)
         QApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
@@ -172,9 +179,8 @@ class MainWindow(QMainWindow):
         elif project:
             self.show_page("structure" if project.outputs and not (reading and reading.outputs) else "data")
         self._views.setCurrentIndex(int(project is not None))
-
-    def _build_ahead(self, snapshots: list[object]) -> None:
-        self.pages.build_ahead([name for name in snapshots if isinstance(name, str)])
+        if project:
+            self.pages.setFocus()  # not some control, which the next key would change
 
     def _show_title(self) -> None:
         session = self.session

@@ -15,6 +15,7 @@ from prestruct_gui.models.session import Message
 from prestruct_gui.views.frame.pages import PAGES
 
 POLL_MS = 150  # long enough for a page to lay itself out and start its own work
+SETTLING_POLLS = 3  # since one piece of a page's work leads to another
 
 
 class Screenshots(QObject):
@@ -42,8 +43,7 @@ class Screenshots(QObject):
         yield
         for name in PAGES:
             window.show_page(name)
-            yield
-            yield
+            yield from [None] * SETTLING_POLLS
             self._save(window.grab(), name)
 
     def _save(self, picture: QPixmap, name: str) -> None:

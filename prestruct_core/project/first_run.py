@@ -20,6 +20,7 @@ from prestruct_core.steps import Progress, Steps
 
 COMPILING = Progress("First run: compiling for this computer, which happens only once")
 POLL_SECONDS = 0.05
+SMALLEST = Layout(1, 1, (Block((0,), (0,), (1,)),))
 
 _compilers: list[subprocess.Popen[bytes]] = []
 
@@ -44,7 +45,10 @@ def compiling() -> bool:
 
 
 def wait_for_compiler() -> Steps[None]:
-    """Rather than compile a second time what is nearly ready."""
+    """Rather than compile a second time what is nearly ready. Prediction is compiled here meanwhile."""
+    if compiling():
+        yield COMPILING
+        Engine(SMALLEST).forward(np.zeros(SMALLEST.n_parameters), np.ones((1, 1)))
     while compiling():
         yield COMPILING
         time.sleep(POLL_SECONDS)
@@ -56,10 +60,5 @@ def _is_cached() -> bool:
     return any(index.stat().st_mtime >= written for index in indexes)
 
 
-def _compile() -> None:
-    layout = Layout(1, 1, (Block((0,), (0,), (1,)),))
-    Engine(layout, [(1, "squared")]).curvature(np.zeros(layout.n_parameters), np.ones((1, 3), np.float32))
-
-
 if __name__ == "__main__":
-    _compile()
+    Engine(SMALLEST, [(1, "squared")]).curvature(np.zeros(SMALLEST.n_parameters), np.ones((1, 3), np.float32))

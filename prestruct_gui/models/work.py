@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 SUFFIX = ".prestruct"
 LESSON_SUFFIX = ".toml"
 HEAD_START_SECONDS = 0.12  # for drawing the heatmap, before the search takes every core
+PAGE_RESTS = 6
 
 _saving = threading.Lock()  # an earlier save must not end after a later one
 
@@ -41,22 +42,21 @@ def run_stage(name: str, project: Project) -> Steps[Project]:
     return (yield from getattr(stages, name)(project))
 
 
-def warm_up(first: Steps[None], last: Steps[None]) -> Steps[None]:
-    """Get the libraries and kernels ready, between two pieces of work whose snapshots pass through."""
+def warm_up(pages: Steps[None]) -> Steps[None]:
+    """Get the kernels and libraries ready. `pages` imports the pages, and its snapshots pass through."""
     yield from libraries.import_modules("prestruct_core.project.first_run")
     from prestruct_core.project import first_run
 
-    def rehearse() -> Steps[None]:
-        yield from first
-        yield from libraries.import_core()
-        from prestruct_core.project import warming
-
-        yield from relay(warming.rehearse(), lambda _: progress)
-
     with first_run.compiler() as compiling:
         progress = first_run.COMPILING if compiling else Progress("Getting ready")
-        yield from relay(rehearse(), lambda step: progress if isinstance(step, Progress) else step)
-    yield from last
+        yield from relay(libraries.import_core(), lambda _: progress)
+        from prestruct_core.project.warming import rehearse
+
+        yield from relay(rehearse(), lambda _: progress)
+    yield from pages
+    for _ in range(PAGE_RESTS):  # the window builds them now, and would stall if it had to take turns
+        time.sleep(0.1)
+        yield Progress("Getting ready")
     yield from libraries.import_modules(*libraries.LATER)
 
 

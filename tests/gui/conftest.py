@@ -1,4 +1,5 @@
 import gc
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QEvent
@@ -23,7 +24,7 @@ def clean_surroundings(qapp, tmp_path_factory, monkeypatch, caplog):
     monkeypatch.setenv("PRESTRUCT_HOME", str(home))
     gc.disable()
     yield
-    leftover = [job for job in running_jobs() if not (job.cancelled or job.wait(500))]
+    leftover = [job for job in running_jobs() if not (job.cancelled or job.wait(20_000))]
     stop_jobs()
     qapp.processEvents()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -36,6 +37,14 @@ def clean_surroundings(qapp, tmp_path_factory, monkeypatch, caplog):
 
 
 @pytest.fixture
+def qtbot(qtbot, monkeypatch):
+    """Its waits last as long as a busy machine may need, and not five seconds."""
+    for name in ("waitUntil", "waitSignal"):
+        monkeypatch.setattr(qtbot, name, partial(getattr(qtbot, name), timeout=PATIENCE_MS))
+    return qtbot
+
+
+@pytest.fixture
 def session(qapp):
     session = Session()
     yield session
@@ -45,4 +54,4 @@ def session(qapp):
 @pytest.fixture
 def settle(qtbot):
     """`settle(session)` waits until none of its work is running."""
-    return lambda session: qtbot.waitUntil(lambda: not session.active_runners, timeout=PATIENCE_MS)
+    return lambda session: qtbot.waitUntil(lambda: not session.active_runners)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
+    QTabWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -33,6 +34,8 @@ def named(widget: W, name: str, title: str, tip: str = "") -> W:
     """`name` is for code and lessons, `title` for screen readers."""
     widget.setObjectName(name)
     widget.setAccessibleName(title)
+    if isinstance(widget, QTabWidget):
+        widget.tabBar().setAccessibleName(title)  # it is the bar that takes the focus
     if tip:
         widget.setToolTip(tooltip(tip))
     return widget
@@ -85,8 +88,11 @@ class Choice(QComboBox):
         value, self._values = self.value, list(options.values())
         self.clear()
         self.addItems(list(options))
-        self.setMinimumContentsLength(min(max(map(len, options), default=4) * 2 // 3, 16))
+        self.setMinimumContentsLength(min(max([3, *map(len, options)]) * 2 // 3, 16))
         self.set_value(value)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()  # Qt's own stays that of the first options
 
     def showPopup(self) -> None:
         widest = self.view().sizeHintForColumn(0) + 24
@@ -100,7 +106,8 @@ class Choice(QComboBox):
         room = self.style().subControlRect(box, option, QStyle.SubControl.SC_ComboBoxEditField, self)
         text = self.fontMetrics().elidedText(self.currentText(), Qt.TextElideMode.ElideMiddle, room.width())
         option.currentText = text
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

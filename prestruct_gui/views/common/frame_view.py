@@ -9,7 +9,9 @@ import pandas as pd
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from prestruct_core.steps import finish
 from prestruct_gui import theme
+from prestruct_gui.jobs import Runner, call
 from prestruct_gui.views.common.controls import named
 from prestruct_gui.views.common.saving import offer_saving
 from prestruct_gui.views.common.text import tooltip
@@ -23,6 +25,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROLES = frozenset(role.value for role in (DISPLAY, TOOLTIP, ALIGNMENT, FOREGROUND))
 INDENT = "  "  # keeps text clear of the numbers on its left
+SORTED_AT_ONCE = 20_000  # rows; more are sorted by a job
 MEASURED_CELLS = 600
 MAX_COLUMN_CHARACTERS = 40
 
@@ -39,6 +42,7 @@ def cell_text(value: Any) -> str:
 class FrameModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self._sorter = Runner(self)
         self.set_frame(pd.DataFrame(), {}, {}, None)
 
     def set_frame(
@@ -48,6 +52,7 @@ class FrameModel(QAbstractTableModel):
         tips: Mapping[str, str],
         colour_of: Callable[[int], str | None] | None,
     ) -> None:
+        self._sorter.cancel()
         self.beginResetModel()
         self.frame, self._formats, self._tips, self._colour_of = frame, formats, tips, colour_of
         self.order = np.arange(len(frame))
@@ -93,13 +98,24 @@ class FrameModel(QAbstractTableModel):
         return self._alignments[section] if role == ALIGNMENT else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._sorter.cancel()
+        if not 0 <= column < len(self._names):
+            self._set_order(np.arange(len(self.frame)))
+            return
+        steps = call(_sorted, self._cells[column], order == Qt.SortOrder.AscendingOrder)
+        if len(self.frame) > SORTED_AT_ONCE:
+            self._sorter.start(steps, self._set_order)
+        else:
+            self._set_order(finish(steps))
+
+    def _set_order(self, order: np.ndarray) -> None:
         self.beginResetModel()
-        self.order = np.arange(len(self.frame))
-        if 0 <= column < len(self._names):
-            ascending = order == Qt.SortOrder.AscendingOrder
-            cells = pd.Series(self._cells[column])
-            self.order = cells.sort_values(ascending=ascending, kind="stable").index.to_numpy()
+        self.order = order
         self.endResetModel()
+
+
+def _sorted(cells: Any, ascending: bool) -> np.ndarray:
+    return pd.Series(cells).sort_values(ascending=ascending, kind="stable").index.to_numpy()
 
 
 class FrameView(QTableView):
@@ -124,6 +140,7 @@ class FrameView(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
         self.clicked.connect(self._choose)

@@ -12,6 +12,8 @@ from prestruct_gui import theme
 from prestruct_gui.views.common.controls import column, named, row
 from prestruct_gui.views.common.text import ElidedLabel, Label, literal
 
+HINT_WIDTH = 600  # longer lines are hard to read
+
 
 class Card(QFrame):
     """A framed view. The title, if any, has the view's own controls beside it."""
@@ -94,7 +96,9 @@ class EmptyState(QStackedWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         notice = QWidget()
         actions = [row(None, action, None)] if action else []
-        notice.setLayout(column(None, self.title, self.hint, *actions, None, margin=12))
+        self.hint.setMaximumWidth(HINT_WIDTH)
+        hint = row(None, (self.hint, 100), None, gap=0)
+        notice.setLayout(column(None, self.title, hint, *actions, None, margin=12))
         self.addWidget(notice)
         self.addWidget(content)
 

@@ -49,7 +49,7 @@ class Plot(pg.PlotWidget):
         super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in ("bottom", "left")})
         named(self, name, title)
         self._styles: dict[Any, Callable[[], object]] = {}
-        self._labels = {"bottom": "", "left": ""}
+        self._labels = dict.fromkeys(("bottom", "left"), ("", ""))
         self._notes: list[Callable[[], object]] = []
         self._drawn_labels: dict[str, object] = {}
         self.legend: pg.LegendItem | None = None
@@ -68,17 +68,19 @@ class Plot(pg.PlotWidget):
         theme.on_change(self.restyle)
         Plot.restyle(self)
 
-    def set_labels(self, x: str, y: str) -> None:
-        if self._labels != (labels := {"bottom": x, "left": y}):
+    def set_labels(self, x: str, y: str, short_y: str = "") -> None:
+        """`short_y` stands in where the plot is too low for `y`."""
+        if self._labels != (labels := {"bottom": (x, x), "left": (y, short_y or y)}):
             self._labels = labels
             self._draw_labels()
 
     def _draw_labels(self) -> None:
         """Each is centred on its axis, and shortened to the room there."""
         metrics, box = QFontMetrics(QApplication.font()), self.plotItem.vb
-        for side, text in self._labels.items():
-            room = int(box.width() if side == "bottom" else box.height()) + 8
-            text = escape(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, max(room, 60)))
+        for side, (whole, brief) in self._labels.items():
+            room = max(int(box.width() if side == "bottom" else box.height()) + 8, 60)
+            text = whole if metrics.horizontalAdvance(whole) <= room else brief
+            text = escape(metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, room))
             style = {"color": theme.current().muted, "font-size": type_size()}
             if self._drawn_labels.get(side) != (text, style):
                 self._drawn_labels[side] = text, style
@@ -86,10 +88,9 @@ class Plot(pg.PlotWidget):
                 axis.setLabel(text, **style)
                 axis.resizeEvent()  # the only thing that centres the label again
 
-    def add_note(self, html: Callable[[], str], *, right: bool = False) -> None:
-        """A title or a key in a top corner, written anew for each theme. Escape any user's text in it."""
-        note = pg.LabelItem(justify="right" if right else "left", parent=self.plotItem.vb)
-        note.anchor(itemPos=(int(right), 0), parentPos=(int(right), 0))
+    def add_note(self, html: Callable[[], str]) -> None:
+        """A title in the top left corner, written anew for each theme. Escape any user's text in it."""
+        note = pg.LabelItem(justify="left", parent=self.plotItem.vb)
         self._notes.append(lambda: note.setText(html(), color=theme.colour("muted"), size=type_size(0.92)))
         self._notes[-1]()
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from prestruct_gui.views.common.plot import Plot, short
 
-TICK_ROOM = {"bottom": 4.5, "left": 2.0}  # in lines of text
+TICK_ROOM = {"bottom": 4.5, "left": 1.6}  # in lines of text
 ROUND_STEPS = (
     np.arange(1, 10, 0.2),
     np.arange(1, 10),

@@ -40,8 +40,11 @@ class Files(QObject):
         self._window, self._session = window, session
         self._preferences, self._recovery = preferences, recovery
         self._released = -1  # the revision that the user agreed to leave
+        self._example: Project | None = None  # the last one, as it was opened
         self._retry: tuple[tuple[str, Callable[[], object]], ...] = ()
         self._saver = session.runner(self, ())
+        self._saver.failed.disconnect(session.report)
+        self._saver.failed.connect(self._report_unsaved)
         session.loader.failed.disconnect(session.report)
         session.loader.failed.connect(self._report)
         session.import_requested.connect(self.import_again)
@@ -67,7 +70,20 @@ class Files(QObject):
             self.release(lambda: self._read(path, outputs))
 
     def open_example(self, name: str) -> None:
-        self.release(lambda: self._load(call(work.load_example, name), self._open, "the example"))
+        def done(project: Project) -> None:
+            self._example = project
+            self._open(project)
+
+        self.release(lambda: self._load(call(work.load_example, name), done, "the example"))
+
+    def go_to_lesson(self, name: str) -> None:
+        """What was tried out in an unsaved example is left unasked, unless the user typed its formulas."""
+        session, example = self._session, self._example
+        if example and (project := session.project) and project.guide is example.guide and not session.path:
+            formulas = {(r.inputs, r.outputs) for r in (project.recipe, example.recipe) if r}
+            if len(formulas) < 2:
+                self._released = session.revision
+        self.open_example(name)
 
     def open_mime(self, data: QMimeData) -> None:
         """What was dropped or pasted: a file, or a table's text."""
@@ -169,6 +185,7 @@ class Files(QObject):
         dialog = QFileDialog(self._window, title, folder, f"{kind} ({patterns});;All files (*)")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+        dialog.setViewMode(QFileDialog.ViewMode.List)
         dialog.setOption(QFileDialog.Option.HideNameFilterDetails)
         dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
         dialog.open()
@@ -227,6 +244,9 @@ class Files(QObject):
             self._session.edit("Add lesson", guide=project.guide)
         else:
             self._open(project)
+
+    def _report_unsaved(self, error: Exception) -> None:
+        self._session.report(error, *[("Save as…", self.save_as)] * bool(self._session.project))
 
     def _report(self, error: Exception) -> None:
         self._released = -1

@@ -1,5 +1,6 @@
 """The place beside the pages where a project's lesson shows."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from prestruct_gui import theme
@@ -10,6 +11,8 @@ WIDTH = 300
 
 
 class LessonDock(QWidget):
+    example_requested = Signal(str)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -35,6 +38,7 @@ class LessonDock(QWidget):
             from prestruct_gui.views.lessons.panel import LessonPanel
 
             panel = LessonPanel(self._session)
+            panel.example_requested.connect(self.example_requested)
             self._layout.addWidget(panel)
         self.setVisible(self.has_lesson)
 

@@ -81,7 +81,7 @@ class Menus(QObject):
         redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addActions([undo, redo])
         menu.addSeparator()
-        self._add(menu, "&Paste as a new table", "paste", self._window.paste, Key.Paste)
+        self._add(menu, "&Paste a table", "paste", self._window.paste, Key.Paste)
 
     def _fill_view(self, menu: QMenu) -> None:
         window = self._window

@@ -1,6 +1,6 @@
 """The window's pages, each built when it is first needed."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -43,12 +43,11 @@ BUILD_MS = 30
 MAIN_PATH = ("data", "structure", "training")
 
 
-def import_pages(names: Iterable[str] = MAIN_PATH) -> Steps[None]:
-    """For a job, so that the GUI thread never waits for these imports. Yields each name once it is ready."""
-    yield from import_modules(f"{VIEWS}.lessons.panel", f"{VIEWS}.export_dialog")
-    for name in names:
-        yield from import_modules(f"{VIEWS}.{PAGES[name].module}")
-        yield name
+def import_pages(names: Collection[str] = MAIN_PATH) -> Steps[None]:
+    """For a job, so that the GUI thread never waits for these imports. At the end it yields the names."""
+    modules = (*(PAGES[name].module for name in names), "lessons.panel", "export_dialog")
+    yield from import_modules(*(f"{VIEWS}.{module}" for module in modules))
+    yield from names
 
 
 def _page_class(name: str) -> type:

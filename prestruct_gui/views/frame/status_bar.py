@@ -33,7 +33,12 @@ class StatusBar(QStatusBar):
         self._soon.timeout.connect(self._refresh)
         self._fade = QTimer(self, singleShot=True, interval=NOTE_MS)
         self._fade.timeout.connect(self._forget_note)
-        for signal in (session.activity_changed, session.changed, warm_up.state_changed):
+        for signal in (
+            session.activity_changed,
+            session.changed,
+            session.stage_changed,
+            warm_up.state_changed,
+        ):
             signal.connect(self._schedule)
         self._refresh()
 
@@ -57,7 +62,8 @@ class StatusBar(QStatusBar):
         self.stop.setVisible(bool(stoppable))
         self.bar.setVisible(bool(shown))
         if shown:
-            self.label.setText("   ·   ".join(dict.fromkeys(f"{r.progress.message}…" for r in shown)))
+            texts = (r.progress.message + (" (paused)" if r.job and r.job.paused else "…") for r in shown)
+            self.label.setText("   ·   ".join(dict.fromkeys(texts)))
             fraction = shown[0].progress.fraction
             self.bar.setMaximum(0 if fraction is None else 1000)
             self.bar.setValue(round(1000 * (fraction or 0)))

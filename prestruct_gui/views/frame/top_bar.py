@@ -84,7 +84,7 @@ class TopBar(QFrame):
         self.next.setAccessibleName(text)
         self.next.setIcon(theme.icon(icon, "on_accent"))
         if self.next.hasFocus() and not enabled:
-            self.tabs.setFocus()  # Qt would pass it on to Stop, where the next key press ends the run
+            self.setFocus()  # Qt would pass it on to Stop, where the next key press ends the run
         self.next.setEnabled(enabled)
 
     def _next_step(self) -> tuple[str, str, bool]:
@@ -117,11 +117,14 @@ class TopBar(QFrame):
     def _show_structure(self, summary: tuple[str, Model]) -> None:
         formula, model = summary
         structure, kept, full = model.structure, model.layout.n_weights, model.layout.n_dense_weights
-        weights = f"{kept:,} of {full:,} weights, {1 - kept / (full or 1):.0%} pruned"
-        self._show_summary(formula, weights if kept < full else f"{kept:,} weights, none pruned")
-        inputs = _counted(structure.used_inputs, "input")
-        outputs, blocks = _counted(structure.outputs, "output"), _counted(structure.relations, "block")
-        self.formula.setText(formula, f"{outputs} from {inputs}, in {blocks}", f"{inputs}, {blocks}")
+        if kept < full:
+            self._show_summary(formula, f"{kept:,} of {full:,} weights, {1 - kept / full:.0%} pruned")
+        else:
+            self._show_summary(formula, f"{kept:,} weights, none pruned" if kept else "No weights")
+        outputs = _counted(structure.outputs, "output") if structure.outputs[1:] else structure.outputs[0]
+        used = f"{len(structure.used_inputs):,} of " * (structure.used_inputs != structure.inputs)
+        parts = f"{used}{_counted(structure.inputs, 'input')}, in {_counted(structure.relations, 'block')}"
+        self.formula.setText(formula, f"{outputs} from {parts}", parts)
         self.weights.setToolTip(tooltip(WEIGHTS_TIP))
 
     def _show_summary(self, formula: str, weights: str) -> None:

@@ -7,14 +7,13 @@ import pyqtgraph as pg
 
 from prestruct_core.project.results import CurvePoint
 from prestruct_gui import theme
-from prestruct_gui.views.common.plot import coloured
+from prestruct_gui.views.common.plot import coloured, type_size
 from prestruct_gui.views.common.scaled_plot import ScaledPlot
 
 ROLES = ("prestructured", "dense")
 MAX_POINTS = 200  # of one line: more costs frames and shows nothing
 ERROR_RANGE = (1e-12, 10.0)  # a run that diverges must not flatten the other
-BELOW_KEY = 0.8  # the share of the height that lines may reach on the right
-Heights = dict[str, list[np.ndarray]]  # of each line, by field
+Heights = dict[str, np.ndarray]  # of both networks, by field
 Curves = Mapping[str, Sequence[CurvePoint]]  # by role
 
 
@@ -32,7 +31,10 @@ class EpochPlot(ScaledPlot):
         }
         self._marker = pg.InfiniteLine()
         self.add_styled(self._marker, lambda: self._marker.setPen(theme.pen("muted")))
-        self.add_note(self._key, right=True)
+        self._key = pg.LabelItem(justify="right", parent=self.plotItem)
+        self._key.anchor(itemPos=(1, 0), parentPos=(1, 0), offset=(-4, -4))
+        self.plotItem.geometryChanged.connect(self._write_key)
+        self._write_key()
 
     def _add_curve(self, role: str, dashed: bool) -> pg.PlotCurveItem:
         curve = pg.PlotCurveItem()
@@ -40,9 +42,19 @@ class EpochPlot(ScaledPlot):
             curve, lambda: curve.setPen(theme.pen(role, 1 if dashed else 2, dashed=dashed))
         )
 
-    def _key(self) -> str:
+    def restyle(self) -> None:
+        super().restyle()
+        self._write_key()
+
+    def _write_key(self) -> None:
+        """Above the lines. Where it is too wide, the colours go unnamed: the networks beside it have them."""
         roles = " &nbsp;".join(coloured(role, role) for role in ROLES)
-        return f'<div align="right">{roles}{self.line_key}</div>'
+        for key in (f"{roles} &nbsp; {self.line_key}", self.line_key or roles):
+            self._key.setText(key, color=theme.colour("muted"), size=type_size(0.92))
+            if self._key.itemRect().width() < self.plotItem.size().width():
+                break
+        self._key.resize(self._key.itemRect().size())
+        self.plotItem.setContentsMargins(0, self._key.itemRect().height() - 5, 8, 0)
 
     def show_curves(self, curves: Curves, epoch: float | None = None, live: bool = False) -> None:
         last = 1.0
@@ -58,7 +70,7 @@ class EpochPlot(ScaledPlot):
                 connect="finite",
             )
             last = max(last, points[-1].epoch if points else 0)
-            values.setdefault(field, []).append(heights[np.isfinite(heights)])
+            values[field] = np.append(values.get(field, []), heights[np.isfinite(heights)])
         self._marker.setVisible(epoch is not None)
         self._marker.setPos(epoch or 0)
         self.plotItem.setXRange(0, max(last, 10), padding=0.03)
@@ -68,36 +80,35 @@ class EpochPlot(ScaledPlot):
         return values
 
     def frame_heights(self, heights: Heights) -> None:
-        highest = max(line.max(initial=0.1) for each in heights.values() for line in each)
-        self.plotItem.setYRange(0, highest / BELOW_KEY, padding=0.04)
+        highest = max(each.max(initial=0.1) for each in heights.values())
+        self.plotItem.setYRange(0, highest, padding=0.04)
 
 
 class ErrorCurves(EpochPlot):
     """On a logarithmic axis, in percent of the error of guessing."""
 
-    line_key = "<br>— held out &nbsp;- - training"
+    line_key = "— held out &nbsp;- - training"
 
     def __init__(self) -> None:
         super().__init__("curves", "Error curves", {"train_error": True, "test_error": False})
-        self.set_labels("Epoch", "% of guessing error")
+        self.set_labels("Epoch", "Error, % of guessing", "Error, %")
 
     def heights(self, values: np.ndarray) -> np.ndarray:
         return np.log10(100 * np.clip(values, *ERROR_RANGE))
 
     def frame_heights(self, heights: Heights) -> None:
-        train, test = (np.concatenate(heights[field]) for field in ("train_error", "test_error"))
-        lines = [line for each in heights.values() for line in each]
-        low, high = np.append(train, test).min(initial=1.9), np.append(train, test).max(initial=2)
+        train, test = heights["train_error"], heights["test_error"]
+        both = np.append(train, test)
+        low, high = (both.min(initial=1.9), both.max(initial=2)) if len(both) else (0, 2)
         if len(test):  # a training error on its way to 0 must not flatten the held-out lines
             low = max(low, test.min(initial=2) - 1)
-        late = max((line[len(line) // 2 :].max(initial=low) for line in lines), default=low)
-        self.frame("left", low, max(high, low + (late - low) / BELOW_KEY), log=True)
+        self.frame("left", low, high + 0.05 * (high - low), log=True)  # with room for the label "100"
 
 
 class InformationCurves(EpochPlot):
     def __init__(self) -> None:
         super().__init__("information", "Mutual information curves", {"information_bits": False})
-        self.set_labels("Epoch", "Hidden layer, bits")
+        self.set_labels("Epoch", "Hidden layer, bits", "Bits")
 
 
 def _thinned(points: Sequence[CurvePoint]) -> Sequence[CurvePoint]:

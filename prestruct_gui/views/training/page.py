@@ -4,26 +4,27 @@ import time
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QFrame, QTabWidget, QWidget
 
+from prestruct_core.discovery.describe import sentence
 from prestruct_core.network.model import Model
 from prestruct_core.project.project import Project
 from prestruct_core.project.results import Comparison, Frame
 from prestruct_core.structure.structure import Structure
+from prestruct_gui import theme
 from prestruct_gui.jobs import call
 from prestruct_gui.models.history import epoch_of
 from prestruct_gui.models.session import NETWORK, Session
-from prestruct_gui.views.common.controls import Choice, column, named, row, splitter
+from prestruct_gui.views.common.controls import Choice, button, column, named, row, splitter
 from prestruct_gui.views.common.page import SessionView
 from prestruct_gui.views.common.panels import Card, Deferred, EmptyState, FoldAway, TabsCard
-from prestruct_gui.views.common.text import ElidedLabel, Label, set_kind, tooltip
-from prestruct_gui.views.drawing import RIGHT
+from prestruct_gui.views.common.text import Label, set_kind, tooltip
 from prestruct_gui.views.experiments.crosstalk import CrosstalkView
 from prestruct_gui.views.experiments.response import ResponseView
-from prestruct_gui.views.network.diagram import NetworkDiagram
 from prestruct_gui.views.training.agreement_view import AgreementView
 from prestruct_gui.views.training.curves import ROLES, ErrorCurves, InformationCurves
+from prestruct_gui.views.training.network_card import NetworkCard
 from prestruct_gui.views.training.options import OptionsPanel
 from prestruct_gui.views.training.scores import ScoreCard
 from prestruct_gui.views.training.transport import Transport
@@ -43,9 +44,10 @@ class TrainingPage(SessionView):
         self._planner = session.runner(self, NETWORK)
         self.transport = Transport(session)
         self.verdict = named(Label(wrap=True), "verdict", "Verdict")
-        self.diagrams = {role: NetworkDiagram(role=role) for role in ROLES}
-        self.methods = {role: ElidedLabel(kind="muted") for role in ROLES}
+        self.simpler = button("Compare a simpler structure", "simpler", self._train_simpler, kind="link")
+        self.networks = {role: NetworkCard(role) for role in ROLES}
         self.curves, self.information = ErrorCurves(), Deferred(InformationCurves)
+        self._curves_card = Card("Error curves", self.curves)
         self.output = Choice("output", "Output", tip="The output whose errors and predictions are shown")
         self.scores = ScoreCard(self.output)
         self.agreement = AgreementView(session)
@@ -56,33 +58,24 @@ class TrainingPage(SessionView):
         self._next_frame = QTimer(self, interval=FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self._next_frame.timeout.connect(self._draw_due)
         self._due, self._rested_at = False, dict.fromkeys(REST_SECONDS, 0.0)
+        theme.on_change(self._fit_type)
         self.transport.moved.connect(self._move)
         self.tabs.currentChanged.connect(self._draw)
         self.output.chosen.connect(self._draw)
 
     def _arrange(self) -> QWidget:
-        self._banner.setLayout(row(self.verdict))
-        self._banner.setContentsMargins(11, 8, 11, 8)
+        self._banner.setLayout(row((self.verdict, 1), self.simpler))
+        self._banner.setContentsMargins(10, 4, 6, 4)
         options = FoldAway(
             "Network options", "network_options", Card("", OptionsPanel(self.session)), loose=True
         )
-        self.tabs.addTab(self.agreement, "Predicted against actual")
+        self.tabs.addTab(self.agreement, "")
         self.tabs.addTab(Deferred(lambda: ResponseView(self.session)), "Response")
         self.tabs.addTab(Deferred(lambda: CrosstalkView(self.session)), "Crosstalk")
-        self.tabs.setTabVisible(self.tabs.addTab(self.information, "Mutual information"), False)
-        networks = []
-        for role in ROLES:
-            card = Card(role.capitalize(), self.diagrams[role], self.methods[role], kind=role)
-            card.header.setStretch(0, 0)
-            card.header.setStretch(1, 1)
-            card.title.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Preferred)
-            self.methods[role].setAlignment(RIGHT)
-            networks.append((card, 1))
+        self.tabs.setTabVisible(self.tabs.addTab(self.information, ""), False)
         self.curves.setToolTip(tooltip(CURVES_TIP))
-        curves = Card("Error curves", self.curves)
-        for card in (curves, self.scores, *(card for card, _ in networks)):
-            card.title.setMinimumHeight(self.output.sizeHint().height())  # level with each other
-        errors = splitter("training_errors", (curves, 11), (self.scores, 10))
+        networks = [(card, 1) for card in self.networks.values()]
+        errors = splitter("training_errors", (self._curves_card, 11), (self.scores, 10))
         results = splitter("training_results", (errors, 11), (TabsCard(self.tabs), 12), vertical=True)
         body = splitter(
             "training_columns", (splitter("training_networks", *networks, vertical=True), 7), (results, 12)
@@ -92,6 +85,23 @@ class TrainingPage(SessionView):
             column(row((self.transport, 1), options.toggle), options, self._banner, (body, 1), margin=10)
         )
         return content
+
+    def _fit_type(self) -> None:
+        """Titles stand level, the banner keeps its height, and large type gets shorter tabs."""
+        line, presenting = self.fontMetrics().height(), theme.current().scale > 1
+        self.verdict.setMinimumHeight(line + 8)
+        for card in (self._curves_card, self.scores, *self.networks.values()):
+            card.title.setMinimumHeight(line + 10)
+        for card in self.networks.values():  # so that the same method is shortened in the same way
+            card.title.setMinimumWidth(self.networks[ROLES[0]].title.sizeHint().width())
+        for view, texts in (
+            (self.agreement, ("Predicted against actual", "Predicted")),
+            (self.information, ("Mutual information", "Information")),
+        ):
+            self.tabs.setTabText(self.tabs.indexOf(view), texts[presenting])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_type()
 
     def refresh(self, changed: frozenset[str]) -> None:
         session, project = self.session, self.session.project
@@ -110,14 +120,25 @@ class TrainingPage(SessionView):
                 self._planner.start(call(_plan, project), self._take_plan)
             if session.keep_trained and not session.training_wanted:
                 session.train()
+        finer = project.suggestion.finer if project.suggestion and project.comparison else None
+        self.simpler.setVisible(
+            bool(finer) and project.structure == Structure.dense(project.inputs, project.outputs)
+        )
+        self.simpler.setToolTip(tooltip(sentence(finer.structure)) if finer else "")
         methods = project.comparison.methods if project.comparison else ("", "")
         for role, method in zip(("dense", "prestructured"), methods, strict=True):
-            self.methods[role].setText(*(method.rsplit(", ", dropped)[0] for dropped in range(3)))
+            self.networks[role].show_method(method)
         self._draw()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._draw()
+
+    def _train_simpler(self) -> None:
+        project = self.session.project
+        assert project and project.suggestion and project.suggestion.finer
+        self.session.edit("Choose the simpler structure", chosen=project.suggestion.finer.structure)
+        self.session.train()
 
     def _take_plan(self, models: Mapping[str, Model]) -> None:
         self._untrained = models
@@ -146,8 +167,8 @@ class TrainingPage(SessionView):
         frame, comparison = self.transport.frame, project.comparison
         source = frame or comparison
         models = {role: getattr(source, role) for role in ROLES} if source else None
-        for role, diagram in self.diagrams.items():
-            diagram.show_model((models or self._untrained).get(role), trained=models is not None)
+        for role, card in self.networks.items():
+            card.show_model((models or self._untrained).get(role), bool(models), bool(project.structure))
         if not sparing or self._takes_turn("curves"):
             self._draw_curves(frame, comparison)
         if not sparing or self._takes_turn("scores"):

@@ -90,9 +90,9 @@ class ScoreTable(FrameView):
         super().fit_cells()
         for i in reversed(columns[2:]):
             self.setColumnHidden(i, header.length() > self.width())
-        rows = self.verticalHeader()
-        tallest = min(self.viewport().height() // MODELS, 3 * self.fontMetrics().height())
-        rows.setDefaultSectionSize(max(rows.defaultSectionSize(), tallest))
+        line, rows = self.fontMetrics().height(), self.verticalHeader()
+        rows.setMinimumSectionSize(line)
+        rows.setDefaultSectionSize(min(max(self.viewport().height() // MODELS, line), 3 * line))
         shown = [i for i in columns if not self.isColumnHidden(i)]
         spare = self.viewport().width() - header.length()
         for i in shown if spare > 0 else shown[:1]:
@@ -106,17 +106,19 @@ class ScoreCard(Card):
         super().__init__("Held-out errors", column((self._state, 1), self._note, gap=2), output)
 
     def show_errors(self, frame: Frame | None, comparison: Comparison | None) -> None:
-        self.title.setText(f"Errors at epoch {epoch_text(frame)}" if frame else "Held-out errors")
+        self.title.setText(f"Errors at epoch {epoch_text(frame)}" if frame else "Held-out errors", "Errors")
         scores = [s for s in comparison.scores if s.output == self._output.value] if comparison else []
         self._note.setText("")
         self._state.show_content()
         if frame:
             self.table.show_epoch(frame)
-            self._note.setText("Over all outputs. Guessing the average gives 100%.", "Guessing gives 100%.")
+            self._note.setText(
+                "Over all outputs. Guessing the average gives 100%.", "Guessing gives 100%.", ""
+            )
         elif scores:
             self.table.show_scores(scores)
-            unit = "Log loss is in bits" if scores[0].rmse is None else "Errors are in the output's own units"
-            self._note.setText(f"{unit}. Lower is better.", f"{unit}.")
+            unit = "Log loss is in bits" if scores[0].rmse is None else "In the output's own units"
+            self._note.setText(f"{unit}; lower is better.", f"{unit}.", "")
         elif comparison:
             self._state.show_empty("No rows were held out", "Hold some out on the Data page.")
         else:

@@ -11,7 +11,7 @@ from prestruct_gui.models.session import Session
 from prestruct_gui.views.common.controls import Choice, button, named, row
 from prestruct_gui.views.common.text import Label
 
-PACES = {"Full speed": 0.0, "30 steps a second": 1 / 30, "10 steps a second": 0.1, "2 steps a second": 0.5}
+PACES = {"Full speed": 0.0, "Brisk": 1 / 30, "Slow": 0.1, "Very slow": 0.5}
 FASTEST_REPLAY_MS = 30
 
 
@@ -36,7 +36,7 @@ class Transport(QWidget):
         )
         self.epoch = Label(kind="muted")
         self.epoch.setMinimumWidth(self.fontMetrics().horizontalAdvance("Epoch 00,000"))
-        self.speed = Choice("speed", "Speed", PACES, "Slow the training down to watch it")
+        self.speed = Choice("speed", "Speed", PACES, "Slow the training to 30, 10 or 2 steps a second")
         self.setLayout(row(self.play, self.step, self.reset, (self.slider, 1), self.epoch, self.speed))
         self._replay = QTimer(self, interval=FASTEST_REPLAY_MS)
         self._replay.timeout.connect(self._advance)

@@ -111,13 +111,17 @@ def test_closing_asks_and_saves(edited, tmp_path, answer, pick, qtbot):
     assert load_project(tmp_path / "work.prestruct").settings.seed == 5
 
 
-def test_a_failed_save_does_not_close(edited, tmp_path, answer, settle):
+def test_a_failed_save_does_not_close_and_offers_another_place(edited, tmp_path, answer, pick, settle):
     edited.session.path = tmp_path / "gone" / "work.prestruct"
     edited.close()
     answer(edited, "Save")
     settle(edited.session)
     assert edited.isVisible() and edited.session.modified
     assert "Could not write" in edited.message_bar.label.text()
+    edited.message_bar.buttons[0].click()
+    pick(edited, tmp_path / "work")
+    settle(edited.session)
+    assert not edited.session.modified and load_project(tmp_path / "work.prestruct").settings.seed == 5
 
 
 def test_an_edit_during_a_save_stays_unsaved(edited, tmp_path, settle):
@@ -135,6 +139,20 @@ def test_an_edit_while_another_file_loads_is_not_lost(edited, table_file, answer
     settle(edited.session)
     answer(edited, "Cancel")
     assert edited.session.project.settings.seed == 6
+
+
+@pytest.mark.parametrize("own_formulas", [False, True])
+def test_the_next_lesson_asks_only_about_typed_formulas(window, settle, answer, own_formulas):
+    session = window.session
+    window.files.open_example("xor")
+    settle(session)
+    recipe = replace(session.project.recipe, **{"outputs": ("y = A",)} if own_formulas else {"rows": 99})
+    session.edit("Change the example", recipe=recipe)
+    window.lesson_dock.example_requested.emit("two-sines")
+    if own_formulas:
+        answer(window, "Cancel")
+    settle(session)
+    assert session.project.name == ("xor" if own_formulas else "two-sines")
 
 
 def test_a_run_of_small_edits_is_one_step_of_undo(edited):

@@ -70,7 +70,7 @@ def check_nothing_stale(window):
         assert not window.top_bar.weights.text()[:1].isdigit()
     if window.pages.name == "training" and project.outputs:
         page = window.pages.page("training")
-        shown = page.diagrams["prestructured"].model
+        shown = page.networks["prestructured"].diagram.model
         assert shown is None or shown.structure == project.structure
         assert project.comparison or not (page.scores.table.isVisible() and "RMSE" in page.scores.table.frame)
 

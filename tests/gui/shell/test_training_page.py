@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from prestruct_core.discovery.suggestion import Finer, Move, Suggestion
+from prestruct_core.structure.structure import Structure
 from prestruct_gui.models import history as history_module
 from prestruct_gui.models.history import History
-
-PATIENCE_MS = 180_000
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def trained(page, settle):
 
 
 def shown_model(page):
-    return page.diagrams["prestructured"].model
+    return page.networks["prestructured"].diagram.model
 
 
 def test_errors_are_in_the_users_units_beside_both_baselines(trained):
@@ -57,9 +57,11 @@ def test_stepping_and_scrubbing_do_not_change_the_result(trained, qtbot, settle)
     assert session.project.comparison is None and not session.history.frames
     for count in (1, 2, 3):
         transport.step.click()
-        qtbot.waitUntil(lambda count=count: len(session.history.frames) == count, timeout=PATIENCE_MS)
+        qtbot.waitUntil(lambda count=count: len(session.history.frames) == count)
     transport.slider.setValue(0)
-    assert shown_model(trained) is session.history.frames[0].prestructured
+    first = session.history.frames[0]
+    assert shown_model(trained) is first.prestructured and trained.scores.title.text() == "Errors at epoch 0"
+    assert trained.scores.table.frame["Held out"][1] == pytest.approx(100 * first.dense_point.test_error)
     transport.play.click()
     settle(session)
     np.testing.assert_array_equal(session.project.comparison.prestructured.parameters, straight)
@@ -74,6 +76,31 @@ def test_an_edit_clears_the_results_and_undo_restores_them(trained):
     session.undo_stack.undo()
     assert session.project.comparison is before and trained.verdict.text() == before.verdict
     assert not session.stage
+
+
+def test_a_reopened_project_trains_again_to_the_same_networks(trained, settle):
+    session, before = trained.session, trained.session.project
+    session.open_project(before)
+    assert trained.transport.play.text() == "Train again"
+    trained.transport.play.click()
+    settle(session)
+    assert len(session.history.frames) > 1
+    np.testing.assert_array_equal(
+        session.project.comparison.dense.parameters, before.comparison.dense.parameters
+    )
+
+
+def test_a_dense_suggestion_leads_on_to_the_simpler_structure(page, settle):
+    session, project = page.session, page.session.project
+    path = (Move(Structure.dense(project.inputs, project.outputs), ""),)
+    session.edit("Suggest", suggestion=Suggestion(path, finer=Finer(project.structure, 0.1)))
+    session.train()
+    settle(session)
+    assert page.simpler.isVisible()
+    page.simpler.click()
+    settle(session)
+    assert session.project.comparison.prestructured.structure == project.structure
+    assert not page.simpler.isVisible()
 
 
 def test_potts_shows_its_information_and_samples(trained, settle):

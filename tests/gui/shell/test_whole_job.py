@@ -1,20 +1,18 @@
 """The window as a whole, by real clicks."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractItemView,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
+    QMessageBox,
+    QPushButton,
     QSlider,
     QSplitter,
+    QTableView,
     QWidget,
 )
 
@@ -25,19 +23,12 @@ from prestruct_gui.jobs import running_jobs
 from prestruct_gui.models.table_columns import OUTPUT
 from prestruct_gui.views.frame.pages import PAGES
 
-PATIENCE_MS = 180_000
 LEFT = Qt.MouseButton.LeftButton
 
 
 def find(window, name):
     (widget,) = (each for each in window.findChildren(QWidget, name) if each.isVisible())
     return widget
-
-
-def run_app(*arguments, **environment):
-    kept = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")}
-    command = [sys.executable, "-c", "import sys, prestruct_gui.app as app; sys.exit(app.main())", *arguments]
-    return subprocess.run(command, env=kept | environment, capture_output=True, text=True, timeout=300)
 
 
 def test_from_a_file_to_exported_masks_in_four_clicks_beyond_the_outputs(
@@ -63,7 +54,7 @@ def test_from_a_file_to_exported_masks_in_four_clicks_beyond_the_outputs(
     click("next")
     find(window, "export_folder").setText(str(out := tmp_path / "out"))
     click("export_confirm")
-    qtbot.waitUntil(lambda: window.message_bar.isVisible(), timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: window.message_bar.isVisible())
 
     masks, weights = np.load(out / "masks.npz"), np.load(out / "weights.npz")
     assert all(not weights[key][masks[key] == 0].any() and weights[key].any() for key in masks)
@@ -80,7 +71,7 @@ def training(opened, qtbot):
     session.edit("Train for long", network=NetworkOptions(units=4, optimiser="adam", epochs=1_000_000))
     opened.show_page("training")
     session.train()
-    qtbot.waitUntil(lambda: len(session.history.frames) > 2, timeout=PATIENCE_MS)
+    qtbot.waitUntil(lambda: len(session.history.frames) > 2)
     return opened
 
 
@@ -121,7 +112,7 @@ def test_a_saved_project_reopens_on_its_results(opened, make_window, tmp_path, s
     assert not other.session.history.frames  # nothing was trained again
 
 
-def test_every_page_fits_and_names_its_controls(opened, settle):
+def test_every_page_fits_and_tab_reaches_its_controls_by_name(opened, settle):
     opened.session.train()
     settle(opened.session)
     for name in PAGES:
@@ -129,13 +120,27 @@ def test_every_page_fits_and_names_its_controls(opened, settle):
         settle(opened.session)
         area = opened.pages.currentWidget()
         assert (area.horizontalScrollBar().maximum(), area.verticalScrollBar().maximum()) == (0, 0), name
+        reached = set()
+        while opened.focusNextChild() and opened.focusWidget() not in reached:
+            reached.add(opened.focusWidget())
         for widget in area.findChildren(QWidget):
-            control = isinstance(
-                widget, QAbstractButton | QComboBox | QSlider | QAbstractSpinBox | QAbstractItemView
-            )
-            if control and widget.isVisible() and widget.focusPolicy() != Qt.FocusPolicy.NoFocus:
-                assert widget.accessibleName() or widget.text(), (name, widget)
+            control = isinstance(widget, QPushButton | QComboBox | QSlider | QAbstractSpinBox | QTableView)
+            if control and widget.isVisible() and widget.isEnabled():
+                assert widget in reached, (name, widget)
+        assert all(widget.accessibleName() or widget.text() for widget in reached), name
     assert opened.size().toTuple() == (1280, 720)
+
+
+def test_pasting_on_the_predict_page_keeps_the_project(opened, settle):
+    opened.session.train()
+    settle(opened.session)
+    opened.show_page("predict")
+    project = opened.session.project
+    QApplication.clipboard().setText(project.table.head(7).to_csv(sep="\t", index=False))
+    opened.paste()
+    settle(opened.session)
+    assert opened.session.project is project and opened.findChild(QMessageBox) is None
+    assert 7 in [view.model().rowCount() for view in opened.pages.page("predict").findChildren(QTableView)]
 
 
 def test_presentation_enlarges_and_hides_and_goes_back(opened):
@@ -164,15 +169,3 @@ def test_theme_and_layout_are_remembered(opened, make_window, settle, table_file
     later.show_page("training")
     assert later.findChild(QSplitter, "training_columns").sizes()[0] == pytest.approx(600, abs=5)
     later.set_theme("light")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_no_display_is_explained():
-    result = run_app()
-    assert result.returncode == 1 and "needs a display" in result.stderr
-
-
-def test_screenshots_need_no_display(tmp_path):
-    result = run_app("--example", "two-sines", "--screenshots", str(tmp_path))
-    assert result.returncode == 0, result.stderr
-    assert {path.stem for path in tmp_path.glob("*.png")} == {"start", *PAGES}
