@@ -76,6 +76,8 @@ class AdditiveModel:
         self.pull = self._pull().astype(np.float32)  # the weighted residual: what a new term must match
         self._row_noise = (self.pull**2).sum(axis=0) / np.maximum(self._case_weights, 1e-9)
         self._squares = max(float(self._row_noise.sum()), NOISE_FLOOR * self.cases)
+        if self.basis.data.copies is not None:
+            self._row_noise *= self.basis.data.copies
         self._weights32 = self._weights.astype(np.float32)
 
     def offer(self, inputs: InputSet) -> tuple[Term, np.ndarray, np.ndarray] | None:

@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import ndtri
 
 from prestruct_core.discovery.additive import AdditiveModel
 from prestruct_core.discovery.basis import Basis
-from prestruct_core.discovery.contest import Contest, Result, Sizes
+from prestruct_core.discovery.contest import SHARED, Contest, Result, Sizes
 from prestruct_core.discovery.describe import listed
-from prestruct_core.discovery.reasons import informative_links, why_dropped
+from prestruct_core.discovery.reasons import CLEAR, scores_alone, why_dropped
 from prestruct_core.discovery.suggestion import Constraints, Dropped, Finer, Move, Suggestion
 from prestruct_core.discovery.terms import Change, TermSearch
 from prestruct_core.network.dataset import Dataset
@@ -19,10 +20,12 @@ from prestruct_core.structure.structure import Structure
 
 SEARCH_ROWS = 10_000
 SEARCH_CELLS = 20_000_000
+HINT_RISK = 0.025  # that an idle input seems to carry some information
 MERGES = {
     "cliques": "Inputs that act together in every pair share one block",
     "components": "Overlapping blocks become one",
     "union": "The chosen inputs share one block",
+    "hopeful": "All inputs that carry information share one block",
     "dense": "All inputs share one block",
 }
 
@@ -34,11 +37,7 @@ def discover(data: Dataset, constraints: Constraints, seed: int) -> Steps[Sugges
         suggestion = yield from _search(basis, constraints, len(data))
         trials, found = Trials(data, seed), suggestion.structure
         if trials.possible:
-            allowed = Structure.dense(data.inputs, data.outputs).links - constraints.forbidden
-            everything = Structure.from_links(data.inputs, data.outputs, allowed)
-            informative = yield from informative_links(basis)
-            contest = Contest(trials, found, everything, suggestion.sizes)
-            result = yield from contest.run(drops_information=bool((informative & allowed) - found.links))
+            result = yield from _contest(trials, basis, suggestion, constraints)
             suggestion = _after_contest(suggestion, result, knows_dense=not constraints.forbidden)
         dropped: list[Dropped] = []
         for output, blocks in found.blocks.items():
@@ -134,9 +133,23 @@ def _sizes(structure: Structure, models: dict[str, AdditiveModel], rows: int) ->
     return tuple(sizes)
 
 
+def _contest(trials: Trials, basis: Basis, searched: Suggestion, constraints: Constraints) -> Steps[Result]:
+    found = searched.structure
+    scores = yield from scores_alone(basis)
+    allowed = scores.keys() - constraints.forbidden
+    hint = -ndtri(HINT_RISK / len(found.outputs))
+    hinted = {link[0] for link in allowed if scores[link] > hint}.union(found.used_inputs)
+    hopeful, everything = (
+        Structure.from_links(found.inputs, found.outputs, links)
+        for links in ([link for link in allowed if link[0] in hinted], allowed)
+    )
+    contest = Contest(trials, found, hopeful, everything, searched.sizes)
+    return (yield from contest.run(any(scores[link] > CLEAR for link in allowed - found.links)))
+
+
 def _after_contest(suggestion: Suggestion, result: Result, knows_dense: bool) -> Suggestion:
     path, found, winner = list(suggestion.path), result.found, result.winner
-    whole = "dense" in winner.merges.values()
+    whole = any(name in SHARED for name in winner.merges.values())
     for outputs in [list(winner.merges)] if whole else ([output] for output in winner.merges):
         structure = path[-1].structure
         for output in outputs:

@@ -20,6 +20,7 @@ TANGLE_BAR = -2.5  # blocks that overlap so much that they are no simpler than o
 DROPPING_BAR = -1.5  # an input was dropped that tells something about the output
 SLACK = 0.03  # the share of the error that simplicity is worth
 NUMBER_FLOOR, CLASS_FLOOR = 1e-4, 0.02  # errors this small count as none
+SHARED = ("hopeful", "dense")  # all outputs take these together, or none does
 ROUT = 0.7  # of the dense network's error: the contest ends early
 
 
@@ -41,9 +42,12 @@ class Result:
 
 
 class Contest:
-    def __init__(self, trials: Trials, found: Structure, everything: Structure, sizes: Sizes) -> None:
+    def __init__(
+        self, trials: Trials, found: Structure, hopeful: Structure, everything: Structure, sizes: Sizes
+    ) -> None:
+        """`hopeful` is `everything` without the inputs that show no sign of mattering."""
         self._trials, self._sizes = trials, sizes
-        self._structures = {**_coarser_structures(found), "dense": everything}
+        self._structures = {**_coarser_structures(found), "hopeful": hopeful, "dense": everything}
         cases = trials.data.weights.sum()
         self._floors = {
             target.column: cases * (CLASS_FLOOR if target.labels else NUMBER_FLOOR)
@@ -60,15 +64,19 @@ class Contest:
         if rout:
             return Result(found, winner, None)
         dense = yield from self._try("dense", (yield from self._trials.best_style(dense.structure)))
+        coarse = dense
+        if drops_information:
+            hopeful = yield from self._try("hopeful", dense.style)
+            coarse = dense if self._beats(dense.errors, hopeful.errors, USUAL_BAR, slack=0) else hopeful
         bar = DROPPING_BAR if drops_information else USUAL_BAR
         bar = bar if winner.structure.relations else EMPTY_BAR
-        if winner.structure == dense.structure or self._beats(dense.errors, winner.errors, bar):
-            winner = dense
+        if winner.structure == coarse.structure or self._beats(coarse.errors, winner.errors, bar):
+            winner = dense if coarse.structure == dense.structure else coarse
         return Result(found, winner, dense.style)
 
     def _try(self, name: str, style: Style) -> Steps[Outcome]:
         structure, sizes = self._structures[name], self._sizes if style == "smooth" else ()
-        errors = yield from self._trials.errors(structure, style, () if name == "dense" else sizes)
+        errors = yield from self._trials.errors(structure, style, () if name in SHARED else sizes)
         return Outcome(structure, dict.fromkeys(errors, name), style, errors)
 
     def _finest(self, names: Sequence[str], style: Style) -> Steps[Outcome]:
@@ -79,8 +87,8 @@ class Contest:
             rival = yield from self._try(name, style)
             for output, blocks in rival.structure.blocks.items():
                 held = structure.blocks[output]
-                bar = TANGLE_BAR if _is_tangle(held) else USUAL_BAR
-                if blocks != held and self._beats({output: rival.errors[output]}, errors, bar):
+                bar, slack = (TANGLE_BAR, 0) if _is_tangle(held) else (USUAL_BAR, SLACK)
+                if blocks != held and self._beats({output: rival.errors[output]}, errors, bar, slack):
                     structure = structure.with_blocks(output, blocks)
                     merges[output], errors[output] = name, rival.errors[output]
         return Outcome(structure, merges, style, errors)

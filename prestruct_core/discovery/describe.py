@@ -31,28 +31,30 @@ def sentence(structure: Structure) -> str:
     """The same in plain sentences.
 
     >>> sentence(Structure.from_blocks("abcd", {"y": ["ab", "c"]}))
-    'y is a sum of 2 parts: a with b; and c. d is not needed.'
+    'y is a sum of 2 parts: a with b; and c. Not needed: d.'
     """
+    alike: dict[tuple[tuple[str, ...], ...], list[str]] = {}
+    for output, own in structure.blocks.items():
+        alike.setdefault(tuple(own), []).append(output)
     sentences = []
-    for output, blocks in structure.blocks.items():
+    for blocks, outputs in alike.items():
+        subject, ending = listed(outputs), "" if outputs[1:] else "s"
         if not blocks:
-            sentences.append(f"No input tells anything about {output}.")
+            sentences.append(f"No input helps to predict {subject} beyond chance.")
         elif len(blocks) > 1:
-            parts = [f"{b[0]} with {listed(b[1:])}" if len(b) > 1 else b[0] for b in blocks]
+            *parts, last = (f"{b[0]} with {listed(b[1:])}" if len(b) > 1 else b[0] for b in blocks)
             mark = "; " if any(len(block) > 1 for block in blocks) else ", "
-            sentences.append(
-                f"{output} is a sum of {len(parts)} parts: {mark.join(parts[:-1])}{mark}and {parts[-1]}."
-            )
+            verb = "are sums" if outputs[1:] else "is a sum"
+            sentences.append(f"{subject} {verb} of {len(blocks)} parts: {mark.join(parts)}{mark}and {last}.")
         elif len(blocks[0]) == len(structure.inputs) > 3:
-            sentences.append(f"{output} depends on all {len(blocks[0])} inputs together.")
+            sentences.append(f"{subject} use{ending} all {len(blocks[0]):,} inputs together.")
         else:
-            sentences.append(
-                f"{output} depends on {listed(blocks[0])} {'together' if blocks[0][1:] else 'alone'}."
-            )
+            way = "together" if blocks[0][1:] else "alone"
+            sentences.append(f"{subject} depend{ending} on {listed(blocks[0])} {way}.")
     used = set(structure.used_inputs)
     if used and (unused := [name for name in structure.inputs if name not in used]):
-        named = listed(unused) if len(unused) <= 3 else f"The other {len(unused):,} inputs"
-        sentences.append(f"{named} {'are' if unused[1:] else 'is'} not needed.")
+        named = listed(unused) if len(unused) <= 3 else f"the other {len(unused):,} inputs"
+        sentences.append(f"Not needed: {named}.")
     return " ".join(sentences)
 
 

@@ -16,14 +16,14 @@ COPY = 0.7  # the share of an input that another must explain to count as its co
 MOST_COMPARED = 40
 
 
-def informative_links(basis: Basis) -> Steps[set[Link]]:
-    """The inputs that tell something about an output by themselves."""
-    links = set()
+def scores_alone(basis: Basis) -> Steps[dict[Link, float]]:
+    """What each input tells about each output by itself, as a standard score."""
+    scores = {}
     for output in basis.data.outputs:
-        telling = np.flatnonzero(_scores_alone(basis, output) > CLEAR)
-        links |= {(basis.data.inputs[index], output) for index in telling}
+        links = ((name, output) for name in basis.data.inputs)
+        scores.update(zip(links, _scores_alone(basis, output).tolist(), strict=True))
         yield Progress("Screening inputs")
-    return links
+    return scores
 
 
 def _scores_alone(basis: Basis, output: str) -> np.ndarray:

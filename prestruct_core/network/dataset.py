@@ -24,6 +24,7 @@ class Dataset:
     targets: np.ndarray  # output units by rows, NaN for a gap
     weights: np.ndarray  # they sum to the number of independent cases
     groups: np.ndarray  # rows of one group stay together in folds
+    copies: np.ndarray | None = None  # how much of each weight comes from repeats: no evidence, 1 on average
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -66,6 +67,7 @@ class Dataset:
             targets=self.targets[:, positions],
             weights=self.weights[positions],
             groups=self.groups[positions],
+            copies=None if self.copies is None else self.copies[positions],
         )
 
     def at_most(self, size: int, seed: int) -> Self:
@@ -102,19 +104,18 @@ def make_dataset(
     used = used if len(rows) == len(table) else used.iloc[rows]
     groups = repeat_groups(used, columns)
     yield Progress("Looking for repeated rows")
-    first = np.arange(len(rows))
-    if groups.max() + 1 < len(rows):
-        _, first, copy_of = np.unique(repeat_groups(used, columns, whole_rows=True), True, True)
-        counts = np.bincount(copy_of)
-        weights = np.bincount(copy_of, weights) * counts.sum() / (counts @ counts)
     if not _are_counts(weights, used):
         weights = weights * weights.sum() / (weights @ weights)
+    first, copies = np.arange(len(rows)), None
+    if groups.max() + 1 < len(rows):
+        _, first, copy_of = np.unique(repeat_groups(used, columns, whole_rows=True), True, True)
+        weights, copies = (np.bincount(copy_of, each) * len(first) / len(rows) for each in (weights, None))
     rows, groups = rows[first], groups[first]
     if group_column is not None:
         groups = pd.factorize(table[group_column].iloc[rows], use_na_sentinel=False)[0]
     yield Progress("Encoding the outputs")
     targets = encoding.encode_outputs(table[list(encoding.units_of)].iloc[rows])
-    return Dataset(table, encoding, rows, targets, weights, groups)
+    return Dataset(table, encoding, rows, targets, weights, groups, copies)
 
 
 def _are_counts(weights: np.ndarray, table: pd.DataFrame) -> bool:

@@ -68,6 +68,8 @@ class Plan:
     @property
     def method(self) -> str:
         """How the network is built and trained, in a line."""
+        if not self.layout.blocks:
+            return "a constant guess"
         members = max(part.members for part in self.parts)
         activation = {"relu": "ReLU", "potts": "Potts"}.get(self.layout.activation, self.layout.activation)
         phrases = [

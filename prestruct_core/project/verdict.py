@@ -17,7 +17,7 @@ def verdict(dense: Model, prestructured: Model, errors: Mapping[str, np.ndarray]
     if not len(ours):
         return "No rows are held out, so the networks cannot be compared. Hold some out on the Data page."
     own, full = prestructured.layout.n_weights, dense.layout.n_weights
-    weights = f", with {own:,} weights against {full:,}" if own < full else ""
+    weights = f", with {own:,} weights against {full:,}" if 0 < own < full else ""
     best = min(ours, theirs, key=np.sum)
     if prestructured.structure == dense.structure and own == full:
         text = "Both networks are fully connected here. Choose a simpler structure to see what it costs."
@@ -30,7 +30,7 @@ def verdict(dense: Model, prestructured: Model, errors: Mapping[str, np.ndarray]
     elif _clearly_less(theirs, ours):
         text = f"The dense network wins: {_less(theirs, ours)} on the held-out rows."
     else:
-        text = f"A tie within chance on the held-out rows: the prestructured network does as well{weights}."
+        text = f"A tie on the held-out rows: the prestructured network does as well{weights}."
     name = min(errors, key=lambda name: errors[name].sum())
     if _clearly_less(errors[name], best) and errors[name].sum() < 0.98 * min(best.sum(), 1) - NEGLIGIBLE:
         subject = name.replace("linear", "linear model")
@@ -40,7 +40,7 @@ def verdict(dense: Model, prestructured: Model, errors: Mapping[str, np.ndarray]
 
 def _clearly_less(lower: np.ndarray, higher: np.ndarray) -> bool:
     gains = higher - lower
-    return len(gains) > 2 and gains.sum() > CLEAR * gains.std() * len(gains) ** 0.5
+    return len(gains) > 2 and gains.sum() > max(CLEAR * gains.std() * len(gains) ** 0.5, higher.sum() / 100)
 
 
 def _less(lower: np.ndarray, higher: np.ndarray) -> str:

@@ -133,7 +133,7 @@ def test_many_noisy_readings_of_one_cause_are_all_kept_and_the_finer_structure_i
     cause = rng.normal(size=80)
     readings = pd.DataFrame(cause[:, None] + 2 * rng.normal(size=(80, 40))).add_prefix("x")
     suggestion = finish(suggest(prepared(readings.assign(y=cause)))).suggestion
-    assert suggestion.structure.is_dense and not suggestion.dropped
+    assert len(suggestion.structure.used_inputs) == 40 - len(suggestion.dropped) > 35
     assert len(suggestion.finer.structure.used_inputs) + len(suggestion.finer.dropped) == 40
 
 
@@ -141,3 +141,12 @@ def test_many_noisy_readings_of_one_cause_are_all_kept_and_the_finer_structure_i
 def test_the_error_on_rows_with_a_gap_draws_in_no_other_input(seed):
     x, rng = uniform(400, 6, seed)
     assert searched(x.assign(y=x.x0, x0=x.x0.mask(rng.random(400) < 0.05))).blocks == {"y": [("x0",)]}
+
+
+def test_idle_inputs_go_even_when_all_others_share_one_block():
+    rng = np.random.default_rng(0)
+    cause = rng.normal(size=150)
+    readings = pd.DataFrame(cause[:, None] + 2 * rng.normal(size=(150, 25))).add_prefix("x")
+    idle = pd.DataFrame(rng.normal(size=(150, 20))).add_prefix("idle")
+    used = set(finish(suggest(prepared(readings.join(idle).assign(y=cause)))).structure.used_inputs)
+    assert len(used & set(readings)) >= 23 and len(used & set(idle)) <= 3
