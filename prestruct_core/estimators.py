@@ -120,6 +120,10 @@ class _Prestructured(BaseEstimator):
 
     def _inputs(self, x: Any, fitting: bool) -> pd.DataFrame:
         if isinstance(x, pd.DataFrame):
+            if x.columns.has_duplicates:
+                raise UserError(
+                    f"x has two columns named “{x.columns[x.columns.duplicated()][0]}”. Rename one."
+                )
             if not fitting and hasattr(self, "feature_names_in_") and set(x) == set(self.feature_names_in_):
                 x = x[list(self.feature_names_in_)]
             validate_data(self, x, reset=fitting, skip_check_array=True)
@@ -257,7 +261,16 @@ class PrestructuredClassifier(ClassifierMixin, _Prestructured):
         columns = [
             classes[own.argmax(axis=1)] for own, classes in zip(self._chances(X), self._classes, strict=True)
         ]
+        if len({column.dtype.kind for column in columns}) > 1:
+            columns = [column.astype(object) for column in columns]
         return columns[0] if len(columns) == 1 else np.column_stack(columns)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy; with several outputs, the share of the rows on which all are right."""
+        if np.ndim(y) == 1 or np.shape(y)[1] == 1:
+            return float(super().score(X, y, sample_weight))
+        right = (self.predict(X) == np.asarray(y, dtype=object)).all(axis=1)
+        return float(np.average(right, weights=sample_weight))
 
     def _chances(self, x: Any) -> list[np.ndarray]:
         return [

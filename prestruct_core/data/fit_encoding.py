@@ -17,7 +17,7 @@ from prestruct_core.data.encoding import (
     Range,
     Target,
 )
-from prestruct_core.data.pooling import POOL_NAME, rare_labels
+from prestruct_core.data.pooling import MOST_LABELS, POOL_NAME, rare_labels
 from prestruct_core.data.values import GAP, GAP_NAME, as_labels, as_numbers
 from prestruct_core.errors import UserError
 from prestruct_core.steps import Progress, Steps
@@ -26,7 +26,9 @@ SAMPLE = 4000  # sorted values from which a column's curve is learned
 SKEW = 1.0  # from which a number's long tail is shortened
 KURTOSIS = 8.0  # from which both are
 STRAY = 10  # times the range of the other values, from which a value is a stray
-RAMPS = 12
+LABEL_CELLS = 5_000_000  # one-hot cells of a column, up to which it keeps more labels than are counted
+RAMPS = 12  # of each number; a network with one or two numbers gets more
+MOST_RAMPS = 36
 RAMP_HEIGHT = 0.7
 
 
@@ -57,7 +59,7 @@ def fit_encoding(table: pd.DataFrame, columns: Iterable[Column], rows: np.ndarra
         if len(known) < len(numbers):
             features.append(GapFeature(name, f"{name} {GAP_NAME}"))
         low, median, high = sample[[0, len(sample) // 2, -1]].tolist()
-        ranges.append(Range(name, low, median, high, tuple(_steps(sample, RAMPS).tolist())))
+        ranges.append(Range(name, low, median, high, tuple(_steps(sample, MOST_RAMPS).tolist())))
     return Encoding(tuple(features), tuple(targets), tuple(ranges))
 
 
@@ -74,7 +76,7 @@ def check_outputs_vary(encoding: Encoding) -> None:
 def with_ramps(encoding: Encoding, columns: Collection[str], room: int) -> Encoding:
     """Add up to `room` features, each rising over one stretch of a number. They make sharp steps easy."""
     ranges = {r.column: r for r in encoding.ranges if r.column in columns and len(r.steps) > 2}
-    count = min(RAMPS, room // max(len(ranges), 1))
+    count = min(max(RAMPS, MOST_RAMPS // max(len(ranges), 1)), room // max(len(ranges), 1))
     features: list[Feature] = []
     for feature in encoding.features:
         features.append(feature)
@@ -100,7 +102,8 @@ def _steps(ordered: np.ndarray, stretches: int) -> np.ndarray:
 
 def _label_features(name: str, labels: tuple[str, ...], counts: np.ndarray) -> list[Feature]:
     seen = np.array(labels, object)[counts[1:] > 0]
-    rare = rare_labels(counts[1:][counts[1:] > 0])
+    most = int(np.clip(LABEL_CELLS // counts.sum(), MOST_LABELS, 10 * MOST_LABELS))
+    rare = rare_labels(counts[1:][counts[1:] > 0], most)
     features: list[Feature] = [LabelFeature(name, f"{name} = {label}", (label,)) for label in seen[~rare]]
     if rare.any():
         features.append(LabelFeature(name, f"{name} = {POOL_NAME}", tuple(seen[rare])))

@@ -19,7 +19,7 @@ LARGEST_SET = 5
 
 
 class Basis:
-    """A number gets polynomials of rising degree. A label's contrasts, and a gap, all count as degree 1."""
+    """A number gets polynomials of rising degree. A label's contrasts have degree 1, and a gap has 0."""
 
     def __init__(self, data: Dataset) -> None:
         self.data = data
@@ -43,7 +43,11 @@ class Basis:
             if index not in self._functions:
                 self._functions[index] = self._build(index, DEGREE)
         functions, degrees = zip(*(self._functions[index] for index in inputs), strict=True)
-        picks, levels = _products(tuple(tuple(d.tolist()) for d in degrees), level, most)
+        # The few rows with a gap are far noisier than the rest, and products would memorise them.
+        gap = 1 if len(inputs) == 1 else level + 1
+        picks, levels = _products(
+            tuple(tuple(d or gap for d in own.tolist()) for own in degrees), level, most
+        )
         return reduce(np.multiply, (f[pick] for f, pick in zip(functions, picks, strict=True))), levels
 
     def _build(self, index: int, degree: int) -> tuple[np.ndarray, np.ndarray]:
@@ -61,7 +65,7 @@ class Basis:
             ranks = (counts.cumsum() - counts / 2) / counts.sum()
             spread = ranks + (values - values[0]) / (values[-1] - values[0] or 1) - 1
             curves = legvander(spread, min(degree, max(len(values) - 1, 1)))[:, 2:].T[:, level]
-            raw, degrees = np.vstack([features, curves]), [1] * len(features) + list(range(2, degree + 1))
+            raw, degrees = np.vstack([features, curves]), [1, 0][: len(features)] + list(range(2, degree + 1))
         return _orthonormal(raw, np.array(degrees[: len(raw)]), self.data.weights)
 
 

@@ -19,7 +19,7 @@ EMPTY_BAR = 2.5  # the search found nothing at all
 TANGLE_BAR = -2.5  # blocks that overlap so much that they are no simpler than one
 DROPPING_BAR = -1.5  # an input was dropped that tells something about the output
 SLACK = 0.03  # the share of the error that simplicity is worth
-NUMBER_FLOOR, CLASS_FLOOR = 1e-4, 0.02  # errors this small count as none
+NUMBER_FLOOR, CLASS_FLOOR = 1e-3, 0.02  # added to the error in that share, so that nearly perfect fits tie
 SHARED = ("hopeful", "dense")  # all outputs take these together, or none does
 ROUT = 0.7  # of the dense network's error: the contest ends early
 
@@ -95,7 +95,7 @@ class Contest:
 
     def _beats(self, rival: Errors, holder: Errors, bar: float, slack: float = SLACK) -> bool:
         gains = np.sum([holder[output] - rows for output, rows in rival.items()], axis=0)
-        worth = slack * (total(rival) + sum(self._floors[output] for output in rival))
+        worth = slack * total(rival) + SLACK * sum(self._floors[output] for output in rival)
         return bool(gains.sum() > bar * gains.std() * len(gains) ** 0.5 + worth)
 
 

@@ -1,6 +1,7 @@
 """Rough scores for very many input sets at once, against what a model leaves unexplained."""
 
 import heapq
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +12,7 @@ from prestruct_core.steps import Progress, Steps
 
 PAIR_WORK = 3e10  # multiplications for all pairs, and for all triples
 TRIPLE_WORK = 2e9
+FOUR_WORK = 1e8
 CURVED_WORK = 1.5e9  # above it, fewer functions of each input are screened
 CHUNK_WORK = 1e9
 
@@ -81,6 +83,18 @@ class Screen:
                     scored.append((scores[i, j], (*anchor, int(pool[left][i]), int(pool[right][j]))))
             yield Progress("Screening pairs" if size == 2 else "Screening triples")
         return [inputs for _, inputs in heapq.nlargest(count, scored)]
+
+    def best_fours(self, count: int) -> list[InputSet]:
+        """Plain products of four inputs, if the inputs are few enough to try them all."""
+        pool = np.flatnonzero(self._allowed)
+        if not 0 < math.comb(len(pool), 4) * self._pull.size <= FOUR_WORK:
+            return []
+        first, second = (pool[side] for side in np.triu_indices(len(pool), 1))
+        pairs = self._functions[first, 0] * self._functions[second, 0]
+        scores = sum(((pairs * pull) @ pairs.T) ** 2 for pull in self._pull) * (second[:, None] < first)
+        best = np.unravel_index(np.argpartition(scores, -count, axis=None)[-count:], scores.shape)
+        fours = np.column_stack([side[cells] for cells in best for side in (first, second)])
+        return [tuple(four) for four in fours[scores[best] > 0].tolist()]
 
     def _pair_scores(
         self, left: np.ndarray, right: np.ndarray, df: np.ndarray, pulls: np.ndarray

@@ -83,7 +83,7 @@ class TermSearch:
             if math.comb(len(used), size) <= 45 // (size - 1)
             for s in combinations(used, size)
         ]
-        return [*pairs, *triples, *among]
+        return [*pairs, *triples, *screen.best_fours(2), *among]
 
     def _add(self, sets: Iterable[InputSet]) -> Steps[None]:
         """Best first. A score from before the last change is renewed before it is trusted."""

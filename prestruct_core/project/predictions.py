@@ -6,15 +6,7 @@ import numpy as np
 import pandas as pd
 
 from prestruct_core.data.encoding import Encoding
-from prestruct_core.network.model import Model
 from prestruct_core.project.results import Score
-
-
-def score_model(
-    model: Model, table: pd.DataFrame, name: str, weights: np.ndarray | None = None
-) -> tuple[Score, ...]:
-    """A score for each output that the table has values for."""
-    return score_predictions(model.predict(table), model.encoding, table, name, weights)
 
 
 def score_predictions(
@@ -24,6 +16,7 @@ def score_predictions(
     name: str,
     weights: np.ndarray | None = None,
 ) -> tuple[Score, ...]:
+    """A score for each output that the table has values for."""
     scores = []
     for target in encoding.targets:
         if target.column not in table:

@@ -150,3 +150,9 @@ def test_idle_inputs_go_even_when_all_others_share_one_block():
     idle = pd.DataFrame(rng.normal(size=(150, 20))).add_prefix("idle")
     used = set(finish(suggest(prepared(readings.join(idle).assign(y=cause)))).structure.used_inputs)
     assert len(used & set(readings)) >= 23 and len(used & set(idle)) <= 3
+
+
+def test_the_parity_of_four_bits():
+    x = pd.DataFrame(np.random.default_rng(0).integers(2, size=(400, 12))).add_prefix("x")
+    table = x.assign(y=np.where(x.x1 ^ x.x2 ^ x.x5 ^ x.x9, "odd", "even"))
+    assert searched(table).blocks == {"y": [("x1", "x2", "x5", "x9")]}

@@ -59,3 +59,11 @@ def test_an_output_that_inherited_an_inputs_name_is_renamed_but_the_input_itself
     assert list(PrestructuredRegressor(random_state=0).fit(x, np.sin(x["a"])).blocks_) == ["y"]
     with pytest.raises(UserError, match="both a column of x and an output"):
         PrestructuredRegressor().fit(x, x["a"])
+
+
+def test_two_classes_of_different_types_are_predicted_and_scored():
+    x = pd.DataFrame(np.random.default_rng(0).integers(2, size=(120, 2)), columns=["a", "b"])
+    y = pd.DataFrame({"flag": x.a == 1, "word": np.where(x.b, "up", "down")})
+    model = PrestructuredClassifier(random_state=0).fit(x, y)
+    assert model.predict(x).tolist() == y.to_numpy().tolist()
+    assert model.score(x, y.assign(word="up")) == x.b.mean()
