@@ -1,13 +1,15 @@
 """The experiments of repeated runs: which networks meet, and by which protocol."""
 
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import numpy as np
 
 from prestruct_core.errors import UserError
 from prestruct_core.experiments.contenders import Contender, layout_of, prestructured_and_rivals
 from prestruct_core.experiments.protocols import CHAMBLESS, DECO, RULES
-from prestruct_core.experiments.repeats import Trial, collect, repeat
+from prestruct_core.experiments.repeats import Round, Trial, collect, repeat
 from prestruct_core.experiments.results import Repeats
 from prestruct_core.experiments.samples import Fixed, Fresh
 from prestruct_core.experiments.setup import NEED_STRUCTURE, PAPER, Setup
@@ -95,6 +97,13 @@ def _cross_validate(trial: Trial, source: Fresh | Fixed, layout: Layout) -> Step
     count, seed = 5 if source.train_rows <= SMALL else 3, (*trial.seed, 4)
     folds = source.folds(count, np.random.default_rng(seed))
     trial = replace(trial, contenders=_swept(layout), source=folds, seed=seed)
-    rounds = yield from run_jobs(trial, range(count), "Choosing λ by cross-validation")
-    result = collect(trial, Setup("sweep"), rounds)
-    return tuple(float(values.mean()) for values in final_values(result))
+    # A job for each fold and penalty: so few folds alone would leave cores idle.
+    jobs = list(product(range(count), trial.contenders))
+    ends = yield from run_jobs(partial(_run_alone, trial), jobs, "Choosing λ by cross-validation")
+    by_fold = (ends[first : first + len(PENALTIES)] for first in range(0, len(ends), len(PENALTIES)))
+    rounds = [Round(tuple(end.runs[0] for end in fold), fold[0].guesses) for fold in by_fold]
+    return tuple(float(values.mean()) for values in final_values(collect(trial, Setup("sweep"), rounds)))
+
+
+def _run_alone(trial: Trial, job: tuple[int, Contender]) -> Steps[Round]:
+    return replace(trial, contenders=job[1:])(job[0])
