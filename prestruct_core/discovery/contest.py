@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 
 from prestruct_core.network.options import Style
+from prestruct_core.network.plan import Plan
 from prestruct_core.network.trials import Errors, Trials, total
 from prestruct_core.steps import Steps
 from prestruct_core.structure.structure import Relation, Structure
@@ -55,7 +56,11 @@ class Contest:
         }
 
     def run(self, drops_information: bool) -> Steps[Result]:
-        smooth = yield from self._finest(("found", "cliques", "components", "union"), "smooth")
+        merges = ("found", "cliques", "components", "union")
+        # These are needed whatever happens, so they share the cores.
+        sure = [self._plan("dense", "sharp"), self._plan("found", "sharp")]
+        yield from self._trials.errors([*(self._plan(name, "smooth") for name in merges), *sure])
+        smooth = yield from self._finest(merges, "smooth")
         dense = yield from self._try("dense", "sharp")
         rout = total(smooth.errors) < ROUT * total(dense.errors) and "union" not in smooth.merges.values()
         sharp = yield from self._finest(("found",) if rout else ("found", "union"), "sharp")
@@ -74,10 +79,13 @@ class Contest:
             winner = dense if coarse.structure == dense.structure else coarse
         return Result(found, winner, dense.style)
 
+    def _plan(self, name: str, style: Style) -> Plan:
+        sizes = self._sizes if style == "smooth" and name not in SHARED else ()
+        return self._trials.plan(self._structures[name], style, sizes)
+
     def _try(self, name: str, style: Style) -> Steps[Outcome]:
-        structure, sizes = self._structures[name], self._sizes if style == "smooth" else ()
-        errors = yield from self._trials.errors(structure, style, () if name in SHARED else sizes)
-        return Outcome(structure, dict.fromkeys(errors, name), style, errors)
+        (errors,) = yield from self._trials.errors([self._plan(name, style)])
+        return Outcome(self._structures[name], dict.fromkeys(errors, name), style, errors)
 
     def _finest(self, names: Sequence[str], style: Style) -> Steps[Outcome]:
         """For each output, the finest blocks that no coarser ones beat."""

@@ -18,7 +18,7 @@ MOST_COMPARED = 40
 
 def scores_alone(basis: Basis) -> Steps[dict[Link, float]]:
     """What each input tells about each output by itself, as a standard score."""
-    scores = {}
+    scores: dict[Link, float] = {}
     for output in basis.data.outputs:
         links = ((name, output) for name in basis.data.inputs)
         scores.update(zip(links, _scores_alone(basis, output).tolist(), strict=True))

@@ -1,7 +1,8 @@
 """Cross-validation of plans, on the training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 from scipy.special import softmax
@@ -10,7 +11,7 @@ from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.engine import Engine
 from prestruct_core.network.learners import learn
 from prestruct_core.network.options import NetworkOptions, Style
-from prestruct_core.network.plan import Plan, plan_network
+from prestruct_core.network.plan import Part, Plan, plan_network
 from prestruct_core.network.task import Task, needs_held_rows
 from prestruct_core.network.training import FEWEST_TO_HOLD, make_task
 from prestruct_core.parallel import run_jobs
@@ -38,49 +39,56 @@ class Trials:
     def possible(self) -> bool:
         return len(self.data) >= FEWEST_TO_HOLD
 
-    def errors(
-        self, structure: Structure, style: Style, sizes: Sequence[tuple[Relation, int]] = ()
-    ) -> Steps[Errors]:
-        plan = plan_network(structure, self.data.encoding, len(self.data), NetworkOptions(), style, sizes)
-        return (yield from self._errors(plan))
+    def plan(self, structure: Structure, style: Style, sizes: Iterable[tuple[Relation, int]] = ()) -> Plan:
+        return plan_network(structure, self.data.encoding, len(self.data), NetworkOptions(), style, sizes)
+
+    def errors(self, plans: Sequence[Plan]) -> Steps[list[Errors]]:
+        """Of each plan. Asking for several at once keeps more cores busy."""
+        new: dict[object, Task] = {}
+        for plan in plans:
+            for part in plan.parts:
+                if (key := _key(plan, part)) not in self._known and key not in new:
+                    task = yield from make_task(self.data, plan, part, self.seed)
+                    new[key] = replace(task, stops=False, effort=EFFORT)
+        folds = {fold: self._folds == fold for fold in np.unique(self._folds).tolist()}
+        jobs = [task.member(fold, held) for task in new.values() for fold, held in folds.items()]
+        courses = iter((yield from run_jobs(_held_errors, jobs, MESSAGE)) if jobs else ())
+        for key, task in new.items():
+            own = [next(courses) for _ in folds]
+            # One stopping point for all folds: a point for each would flatter the networks that stop early.
+            stop = int(np.argmin(sum(course.sum(axis=(1, 2)) for course in own)))
+            self._known[key] = np.empty((len(task.heads), len(self.data)))
+            for held, course in zip(folds.values(), own, strict=True):
+                self._known[key][:, held] = course[stop]
+        return [
+            {
+                output: rows
+                for part in plan.parts
+                for output, rows in zip(part.outputs, self._known[_key(plan, part)], strict=True)
+            }
+            for plan in plans
+        ]
 
     def best_style(self, structure: Structure) -> Steps[Style]:
         if not self.possible or not structure.relations:
             return "smooth"
-        smooth = yield from self.errors(structure, "smooth")
-        sharp = yield from self.errors(structure, "sharp")
-        return "smooth" if total(smooth) < total(sharp) else "sharp"
+        return (yield from self._best([self.plan(structure, style) for style in get_args(Style)])).style
 
     def with_penalty(self, plan: Plan) -> Steps[Plan]:
         """The plan, with the best penalty if it is for a Potts network and names none."""
         if plan.layout.activation != "potts" or plan.options.penalty is not None:
             return plan
         plans = [replace(plan, options=replace(plan.options, penalty=penalty)) for penalty in PENALTIES]
-        totals = []
-        for tried in plans if self.possible else plans[:1]:
-            totals.append(total((yield from self._errors(tried))))
-        return plans[int(np.argmin(totals))]
+        return (yield from self._best(plans)) if self.possible else plans[0]
 
-    def _errors(self, plan: Plan) -> Steps[Errors]:
-        errors: Errors = {}
-        for part in plan.parts:
-            blocks = tuple(replace(block, relation=0) for block in part.layout.blocks)
-            key = part.inputs, part.outputs, blocks, plan.style if blocks else None, plan.options
-            if key not in self._known:
-                task = yield from make_task(self.data, plan, part, self.seed)
-                self._known[key] = yield from self._try(replace(task, stops=False, effort=EFFORT))
-            errors.update(zip(part.outputs, self._known[key], strict=True))
-        return errors
+    def _best(self, plans: Sequence[Plan]) -> Steps[Plan]:
+        return plans[int(np.argmin([total(errors) for errors in (yield from self.errors(plans))]))]
 
-    def _try(self, task: Task) -> Steps[np.ndarray]:
-        tasks = [task.member(fold, self._folds == fold) for fold in np.unique(self._folds).tolist()]
-        courses = yield from run_jobs(_held_errors, tasks, MESSAGE)
-        # One stopping point for all folds: a point for each would flatter the networks that stop early.
-        stop = int(np.argmin(sum(course.sum(axis=(1, 2)) for course in courses)))
-        errors = np.empty((len(task.heads), len(self.data)))
-        for member, course in zip(tasks, courses, strict=True):
-            errors[:, member.held] = course[stop]
-        return errors
+
+def _key(plan: Plan, part: Part) -> object:
+    """Equal for parts that would train alike, whichever plan they belong to."""
+    blocks = tuple(replace(block, relation=0) for block in part.layout.blocks)
+    return part.inputs, part.outputs, blocks, plan.style if blocks else None, plan.options
 
 
 def total(errors: Errors) -> float:
@@ -89,16 +97,17 @@ def total(errors: Errors) -> float:
 
 def _held_errors(task: Task) -> Steps[np.ndarray]:
     """By point where training could stop, output and held row."""
-    ticks = []
+    fractions = np.linspace(0.2, 1, 10) ** 2 if needs_held_rows(task.part, task.options) else np.ones(1)
+    points: list[np.ndarray] = []
     for tick in learn(task):
-        ticks.append(tick)
+        points += [tick.parameters] * (int((fractions <= tick.fraction).sum()) - len(points))
         yield Progress(MESSAGE)
+    points += [tick.parameters] * (len(fractions) - len(points))
     layout, held = task.part.layout, np.ascontiguousarray(task.rows[task.held].T)
     features, targets, weights = np.split(held, [layout.n_features, -len(task.heads)])
     engine, firsts, errors = Engine(layout), np.cumsum([0] + [count for count, _ in task.heads]), []
-    for fraction in np.linspace(0.2, 1, 10) ** 2 if needs_held_rows(task.part, task.options) else [1]:
-        tick = next((tick for tick in ticks if tick.fraction >= fraction), ticks[-1])
-        units = engine.forward(tick.parameters, features)
+    for parameters in points:
+        units = engine.forward(parameters, features)
         for first, (count, loss) in zip(firsts, task.heads, strict=False):
             if loss == "cross-entropy":
                 units[first : first + count] = softmax(units[first : first + count], axis=0)
