@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtWidgets import QMenu, QPushButton, QSpinBox, QWidget
 
 from prestruct_core.project.project import Project
 from prestruct_core.steps import Steps
@@ -16,7 +16,7 @@ from prestruct_gui.views.common.controls import column, icon_button, named, row
 from prestruct_gui.views.common.panels import EmptyState
 from prestruct_gui.views.common.text import Label, tooltip
 from prestruct_gui.views.structure.block_menus import fill_merge_menu, fill_split_menu
-from prestruct_gui.views.structure.block_strip import BITS_TIP, BlockStrip
+from prestruct_gui.views.structure.block_strip import BlockStrip
 from prestruct_gui.views.structure.panel import STRUCTURE, Panel
 
 if TYPE_CHECKING:
@@ -51,16 +51,13 @@ class BlocksPanel(Panel):
         self._state = EmptyState(self.strip)
         self._runner = session.runner(self, NETWORK)
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
-        note = Label("These bits use no bins.", "muted", wrap=True, tip=f"A block's bits. {BITS_TIP}")
-        note.setAlignment(Qt.AlignmentFlag.AlignBottom)
-        note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         controls = column(
             self.split,
             self.merge,
             Label("Hidden units", "muted"),
             row((self.units, 1), self.reset, gap=2),
             self._total,
-            (note, 1),
+            None,
             gap=4,
         )
         side = QWidget()
