@@ -32,12 +32,7 @@ class Refit:
         )
         model = yield from train(data, plan, int(rng.integers(2**31)))
         predicted = model.predict(self.test.table.iloc[self.test.rows])
-        return np.vstack(
-            [
-                predicted[t.column].T if t.labels else (predicted[t.column] - t.mean) / (t.scale or 1)
-                for t in model.encoding.targets
-            ]
-        )
+        return np.vstack([target.scaled(predicted[target.column]).T for target in model.encoding.targets])
 
 
 def drawn(recipe: Recipe, like: Dataset, size: int, rng: np.random.Generator) -> Dataset:

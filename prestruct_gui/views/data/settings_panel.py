@@ -43,7 +43,7 @@ class SettingsPanel(Card):
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._add(self.form, "bins", "Bins", (2, MAX_BINS))
         self._add(self.form, "binning", "Binning", BINNINGS)
-        self._add(self.form, "held_out", "Hold out", (5, 95))
+        self._add(self.form, "held_out", "Hold out", (0, 95))
         self._add(self.form, "split", "Which rows", SPLITS)
         self._add(self.form, "split_column", "Column", {})
         self._add(more, "max_order", "Inputs together", (1, 8))
