@@ -108,7 +108,7 @@ def _on_threads(
                     yield pending.popleft().result()
         finally:
             cancelled.set()
-            pool.shutdown(cancel_futures=True)
+            pool.shutdown(wait=False, cancel_futures=True)  # running jobs end at their next step
 
 
 def _work(job: Callable[[T], Steps[R]], item: T, watch: Callable[[object], object] = id) -> R:

@@ -13,7 +13,7 @@ from prestruct_gui.main_window import MainWindow
 
 COLLECT_MS = 200
 FULL_COLLECTION_EVERY = 100  # collections
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.0002
 
 
 def keep_house(window: MainWindow) -> None:
