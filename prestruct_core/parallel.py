@@ -53,23 +53,25 @@ def map_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 def stream_jobs(
-    job: Callable[[T], Steps[R]], items: Iterable[T], message: str
+    job: Callable[[T], Steps[R]], items: Iterable[T], message: str, *, threads: bool = True
 ) -> Generator[R | Progress, None, None]:
     """Independent runs or folds: on threads, or on the joblib backend that the user has chosen.
 
     Their results come in order, with `Progress` between them. On threads, closing the iterator stops every
     job at its next step. For another backend, the job and the items must be picklable.
+    Jobs that mostly hold the GIL should decline `threads`, on which they would only hinder each other.
     """
     from joblib import Parallel, delayed
     from joblib.parallel import ThreadingBackend, get_active_backend
 
     items, (backend, _) = list(items), get_active_backend(prefer="threads")
-    if _worker.busy or len(items) == 1:
+    local = isinstance(backend, ThreadingBackend)
+    if _worker.busy or len(items) == 1 or (local and not threads):
         for done, item in enumerate(items):
             with one_blas_thread():
                 result = yield from relay(job(item), partial(_progress, message, done / len(items)))
             yield result
-    elif isinstance(backend, ThreadingBackend):
+    elif local:
         yield from _on_threads(job, items, message)
     else:
         parallel = Parallel(-1, return_as="generator" if backend.supports_return_generator else "list")
@@ -77,10 +79,12 @@ def stream_jobs(
             yield from (result, Progress(message, done / len(items)))
 
 
-def run_jobs(job: Callable[[T], Steps[R]], items: Iterable[T], message: str) -> Steps[list[R]]:
+def run_jobs(
+    job: Callable[[T], Steps[R]], items: Iterable[T], message: str, *, threads: bool = True
+) -> Steps[list[R]]:
     """All results of `stream_jobs`."""
     results = []
-    with closing(stream_jobs(job, items, message)) as stream:
+    with closing(stream_jobs(job, items, message, threads=threads)) as stream:
         for step in stream:
             if isinstance(step, Progress):
                 yield step

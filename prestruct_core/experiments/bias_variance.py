@@ -8,7 +8,7 @@ from prestruct_core.data.examples import Recipe, generate, truth
 from prestruct_core.experiments.results import Decomposition
 from prestruct_core.network.dataset import Dataset
 from prestruct_core.network.plan import Plan
-from prestruct_core.network.training import train
+from prestruct_core.network.training import THREADS_FROM, train
 from prestruct_core.parallel import stream_jobs
 from prestruct_core.steps import Progress, Steps
 
@@ -83,7 +83,8 @@ def decompose(refit: Refit, runs: int, rows: str) -> Steps[Decomposition]:
         known = None if noise is None else noise / spread
         return Decomposition(structures, weights, bias / spread, variance / spread, known, n, runs, rows)
 
-    for predicted in stream_jobs(refit, range(runs * count), "Training on other rows"):
+    heavy = len(refit.data) * max(plan.layout.n_parameters for plan in refit.plans) > THREADS_FROM
+    for predicted in stream_jobs(refit, range(runs * count), "Training on other rows", threads=heavy):
         if isinstance(predicted, Progress):
             yield predicted
             continue

@@ -17,7 +17,8 @@ SHARE = 0.8  # drawn without replacement: a repeated row would count as evidence
 
 def stability(project: Project, repeats: int = 20) -> Steps[dict[Link, float]]:
     """For every link, the share of the samples on which the search chooses it."""
-    searches = yield from run_jobs(partial(_links, project), range(repeats), "Searching on resampled rows")
+    message = "Searching on resampled rows"
+    searches = yield from run_jobs(partial(_links, project), range(repeats), message, threads=False)
     found = Counter(link for links in searches for link in links)
     return {
         link: found[link] / repeats for link in sorted(Structure.dense(project.inputs, project.outputs).links)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SUFFIX = ".prestruct"
 LESSON_SUFFIX = ".toml"
-HEAD_START_SECONDS = 0.12  # for drawing the heatmap, before the search takes every core
+HEAD_START_SECONDS = 0.25  # for drawing the heatmap, before the search takes every core
 PAGE_RESTS = 6
 
 _saving = threading.Lock()  # an earlier save must not end after a later one
@@ -30,8 +30,9 @@ def run_stage(name: str, project: Project) -> Steps[Project]:
     if name == "analyse":
         return (yield from stages.analyse(project))
     if name == "suggest":
-        time.sleep(HEAD_START_SECONDS)
-        yield Progress("Searching for the structure")
+        for _ in range(5):
+            time.sleep(HEAD_START_SECONDS / 5)
+            yield Progress("Searching for the structure")
     if name == "suggest" and project.settings.method == "auto" and first_run.compiling():
         from prestruct_core.discovery.automatic import search_blocks
 
