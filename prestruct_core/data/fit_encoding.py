@@ -82,7 +82,7 @@ def with_ramps(encoding: Encoding, columns: Collection[str], room: int) -> Encod
         features.append(feature)
         if isinstance(feature, NumberFeature) and feature.column in ranges and count > 1:
             held = ranges[feature.column]
-            stretches = list(pairwise(_steps(np.array(held.steps), count).tolist()))
+            stretches = list(pairwise(np.unique(_steps(np.array(held.steps), count)).tolist()))
             for i, knots in enumerate(stretches):
                 share = 1 - (i + 0.5) / len(stretches)
                 values = (-RAMP_HEIGHT * share, RAMP_HEIGHT * (1 - share))
@@ -94,10 +94,11 @@ def with_ramps(encoding: Encoding, columns: Collection[str], room: int) -> Encod
 
 
 def _steps(ordered: np.ndarray, stretches: int) -> np.ndarray:
+    """A few distinct values, or else the cuts into equal shares, among which a common value repeats."""
     distinct = np.unique(ordered)
-    if len(distinct) <= stretches + 1:
+    if len(distinct) <= RAMPS + 1 <= stretches + 1:
         return distinct
-    return np.unique(ordered[np.linspace(0, len(ordered) - 1, stretches + 1).round().astype(int)])
+    return ordered[np.linspace(0, len(ordered) - 1, stretches + 1).round().astype(int)]
 
 
 def _label_features(name: str, labels: tuple[str, ...], counts: np.ndarray) -> list[Feature]:

@@ -21,8 +21,9 @@ LN2 = float(np.log(2))
 MATH = {"reassoc", "contract", "arcp", "nsz"}  # all of fastmath that still lets a divergence show as NaN
 kernel = njit(cache=True, nogil=True, fastmath=MATH, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
 helper = partial(njit, fastmath=MATH, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
-# Counting references to arrays would cost a small network more than its arithmetic.
-inner = helper(_nrt=False)
+# Counting references to arrays would cost a small network more than its arithmetic. Unless inlined, a
+# helper is another copy when just compiled than when loaded from the cache, and rounds differently.
+inner = helper(_nrt=False, forceinline=True)
 
 
 class Work(NamedTuple):
