@@ -27,22 +27,24 @@ def baseline_predictions(data: Dataset, test: Dataset, seed: int) -> Steps[dict[
     sample = data.at_most(max(BASELINE_CELLS // len(encoding.features), FEWEST_ROWS), seed)
     limits = [f"{len(sample):,} rows"] * (sample is not data)
     strongest = [f"{TREE_FEATURES} strongest inputs"] * (len(encoding.features) > TREE_FEATURES)
-    models: dict[str, Callable[[Target], Any]] = {
-        _named("linear", limits): _linear,
-        _named("boosted trees", limits + strongest): partial(_trees, seed),
+    models: dict[str, tuple[Callable[[Target], Any], int]] = {
+        _named("linear", limits): (_linear, len(encoding.features)),
+        _named("boosted trees", limits + strongest): (partial(_trees, seed), TREE_FEATURES),
     }
     features = (yield from sample.features(encoding, sample.inputs)).T
     new = (yield from test.features(encoding, test.inputs)).T
     # scikit-learn's fits cannot be interrupted, so a cancel leaves the running ones to end by themselves.
     pool = ThreadPoolExecutor(core_count())
     try:
-        fits = {
-            (name, target.column): pool.submit(_predict, make, target, sample, features, new)
-            for name, make in models.items()
-            for target in encoding.targets
-        }
-        while running := wait(fits.values(), PATIENCE).not_done:
-            yield Progress(MESSAGE, 1 - len(running) / len(fits))
+        # Once for all threads: each restoring the filters by itself could leave warnings off for good.
+        with warnings.catch_warnings(action="ignore"):
+            fits = {
+                (name, target.column): pool.submit(_predict, make, most, target, sample, features, new)
+                for name, (make, most) in models.items()
+                for target in encoding.targets
+            }
+            while running := wait(fits.values(), PATIENCE).not_done:
+                yield Progress(MESSAGE, 1 - len(running) / len(fits))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     predictions: dict[str, Predictions] = {}
@@ -70,8 +72,14 @@ def _trees(seed: int, target: Target) -> Any:
 
 
 def _predict(
-    make: Callable[[Target], Any], target: Target, data: Dataset, features: np.ndarray, new: np.ndarray
+    make: Callable[[Target], Any],
+    most: int,
+    target: Target,
+    data: Dataset,
+    features: np.ndarray,
+    new: np.ndarray,
 ) -> np.ndarray:
+    """From the `most` strongest features."""
     from sklearn.feature_selection import SelectKBest, f_classif, f_regression
     from threadpoolctl import threadpool_limits
 
@@ -80,13 +88,11 @@ def _predict(
     values = units[:, known].argmax(axis=0) if target.labels else units[0, known]
     if len(np.unique(values)) < 2:
         return np.tile(target.guess, (len(new), 1)) if target.labels else np.full(len(new), target.mean)
-    model, weighted = (
-        make(target),
-        {} if (data.weights == 1).all() else {"sample_weight": data.weights[known]},
-    )
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1, "openmp"):
-        if make is not _linear and features.shape[1] > TREE_FEATURES:
-            choice = SelectKBest(f_classif if target.labels else f_regression, k=TREE_FEATURES)
+    model = make(target)
+    weighted = {} if (data.weights == 1).all() else {"sample_weight": data.weights[known]}
+    with threadpool_limits(1, "openmp"):
+        if features.shape[1] > most:
+            choice = SelectKBest(f_classif if target.labels else f_regression, k=most)
             features, new = choice.fit(features[known], values).transform(features), choice.transform(new)
         model.fit(features[known], values, **weighted)
         if not target.labels:

@@ -102,6 +102,7 @@ class SpreadPlot(RunsPlot):
     def show_runs(
         self,
         values: Sequence[np.ndarray],
+        means: Sequence[float],
         colours: Sequence[str],
         names: Sequence[str],
         validation: Sequence[float] = (),
@@ -116,8 +117,8 @@ class SpreadPlot(RunsPlot):
             self.frame(self._across, places.min() - 0.4, places.max() + 0.4)
         for dots, place, runs in zip(self.dots, places, values, strict=True):
             dots.setData(*self._at(place + 0.5 * ((np.arange(len(runs)) * GOLDEN + 0.5) % 1 - 0.5), runs))
-        ends, means = (places[:, None] + [-0.36, 0.36]).ravel(), np.repeat([v.mean() for v in values], 2)
-        self._means.setData(*self._at(ends, means), connect="pairs")
+        ends = (places[:, None] + [-0.36, 0.36]).ravel()
+        self._means.setData(*self._at(ends, np.repeat(means, 2)), connect="pairs")
         self._validation.setData(*self._at(places[: len(validation)], np.array(validation)))
         shown = np.log10(np.maximum(np.concatenate([*values, validation]), TINY))
         middle = (shown.min() + shown.max()) / 2

@@ -14,6 +14,7 @@ from prestruct_gui.models import work
 from prestruct_gui.models.session import NETWORK, Session
 from prestruct_gui.views.common.controls import button, column, named, row
 from prestruct_gui.views.common.text import ElidedLabel, tooltip
+from prestruct_gui.views.common.weights import weight_summary
 from prestruct_gui.views.frame.pages import MAIN_PATH, PAGES
 
 if TYPE_CHECKING:
@@ -116,11 +117,8 @@ class TopBar(QFrame):
 
     def _show_structure(self, summary: tuple[str, Model]) -> None:
         formula, model = summary
-        structure, kept, full = model.structure, model.layout.n_weights, model.layout.n_dense_weights
-        if kept < full:
-            self._show_summary(formula, f"{kept:,} of {full:,} weights, {1 - kept / full:.0%} pruned")
-        else:
-            self._show_summary(formula, f"{kept:,} weights, none pruned" if kept else "No weights")
+        structure = model.structure
+        self._show_summary(formula, weight_summary(model.layout))
         outputs = _counted(structure.outputs, "output") if structure.outputs[1:] else structure.outputs[0]
         used = f"{len(structure.used_inputs):,} of " * (structure.used_inputs != structure.inputs)
         parts = f"{used}{_counted(structure.inputs, 'input')}, in {_counted(structure.relations, 'block')}"

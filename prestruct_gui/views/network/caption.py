@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter, QPen
 
 from prestruct_core.network.layout import Layout
 from prestruct_gui import theme
+from prestruct_gui.views.common.weights import weight_summary
 from prestruct_gui.views.drawing import CENTRE, draw_text
-from prestruct_gui.views.network.explanations import weight_summary
 from prestruct_gui.views.network.wiring import Wiring
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from prestruct_core.network.model import Model
 from prestruct_core.structure.structure import Link
 from prestruct_gui import theme
+from prestruct_gui.views.common.weights import weight_summary
 from prestruct_gui.views.drawing import (
     CENTRE,
     LEFT,
@@ -20,7 +21,7 @@ from prestruct_gui.views.drawing import (
     tint,
 )
 from prestruct_gui.views.network.caption import draw_caption
-from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire, weight_summary
+from prestruct_gui.views.network.explanations import explain_node, explain_unit, explain_wire
 from prestruct_gui.views.network.placing import Placing
 from prestruct_gui.views.network.thumbnails import Thumbnails
 from prestruct_gui.views.network.wiring import Node, Wire, Wiring, links_through

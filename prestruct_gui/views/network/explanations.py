@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
-from prestruct_core.network.layout import Layout
 from prestruct_core.network.model import Model
 from prestruct_core.network.units import describe_unit, unit_name, unit_response
 from prestruct_gui.views.drawing import SIGNS, colour_image, listing
@@ -13,15 +12,6 @@ from prestruct_gui.views.network.wiring import Node, Wire, Wiring
 
 MAX_TERMS = 5
 PICTURE = 110  # pixels
-
-
-def weight_summary(layout: Layout) -> str:
-    kept, dense = layout.n_weights, layout.n_dense_weights
-    if not kept:
-        return "No weights: it always guesses the same"
-    if kept == dense:
-        return f"All {kept:,} weights"
-    return f"{kept:,} of {dense:,} weights, {min(1 - kept / dense, 0.99):.0%} pruned"
 
 
 def explain_unit(model: Model, layer: int, position: int, trained: bool) -> tuple[str, QImage | None]:
