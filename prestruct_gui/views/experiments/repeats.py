@@ -96,10 +96,12 @@ class RepeatsView(ExperimentView):
             self.information.show_bands(x, digest.information_bits, colours)
         if setup.kind == "sweep":
             ticks = [f"{series.penalty:g}" for series in result.series]
-            self.spread.show_runs(digest.values, digest.table["mean"], colours, ticks, result.validation)
+            self.spread.show_runs(
+                digest.values, digest.table["mean"].tolist(), colours, ticks, result.validation
+            )
             self.spread.set_labels("λ", measure)
         else:
-            self.spread.show_runs(digest.values, digest.table["mean"], colours, names)
+            self.spread.show_runs(digest.values, digest.table["mean"].tolist(), colours, names)
             self.spread.set_labels(measure, "")
         self._show_table(digest, measure)
 
